@@ -1,0 +1,1 @@
+"""Labelled photos, and their division into training and test photos."""

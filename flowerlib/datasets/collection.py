@@ -1,0 +1,74 @@
+"""Labelled photos, and the paper's way of splitting them (§3.1)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from flowerlib.arrays import Array, Labels
+from flowerlib.errors import check_at_least
+from flowerlib.photo import Photo
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Photos with their class indices, and the number that each has in its data set."""
+
+    photos: tuple[Photo, ...]
+    labels: Labels
+    classes: tuple[str, ...]
+    numbers: Array
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def take(self, indices: Array) -> "Collection":
+        """Return the photos at these positions."""
+        photos = tuple(self.photos[index] for index in indices)
+        return Collection(photos, self.labels[indices], self.classes, self.numbers[indices])
+
+    def of_class(self, name: str) -> "Collection":
+        """Return the photos of one class."""
+        return self.take(np.flatnonzero(self.labels == self.classes.index(name)))
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Training and test photos, and the seed of everything that is fitted on them."""
+
+    train: Collection
+    test: Collection
+    seed: int
+    twin_groups: Array | None = None  # of the training photos, for inner folds to keep together
+
+    def without_twins(self, group_of: dict[int, int], spare: Collection | None = None) -> "Split":
+        """Drop each training photo with a twin among the test photos, which stay as they are.
+
+        `group_of` gives a photo's number a group shared by its twins. An unused photo of the
+        same class from `spare`, which holds the training photos too, fills each gap if it can.
+        """
+        pool = spare or self.train
+        groups = np.array([group_of[number] for number in pool.numbers])
+        allowed = ~np.isin(groups, [group_of[number] for number in self.test.numbers])
+        position = {number: index for index, number in enumerate(pool.numbers)}
+        current = [position[number] for number in self.train.numbers]
+        unused = np.setdiff1d(np.arange(len(pool)), current)
+        order = np.concatenate([current, np.random.default_rng(self.seed).permutation(unused)])
+        order = order[allowed[order]]
+        sizes = enumerate(np.bincount(self.train.labels))
+        kept = np.concatenate([order[pool.labels[order] == label][:size] for label, size in sizes])
+        return replace(self, train=pool.take(kept), twin_groups=groups[kept])
+
+
+def draw_split(collection: Collection, seed: int, train: int = 30, test: int = 15) -> Split:
+    """Draw up to `test` photos per class, but at most a third, and up to `train` of the rest."""
+    check_at_least("the training photos per class", train, 2)
+    check_at_least("the test photos per class", test, 1)
+    random = np.random.default_rng(seed)
+    training, testing = [], []
+    for label in range(len(collection.classes)):
+        members = random.permutation(np.flatnonzero(collection.labels == label))
+        held = min(test, len(members) // 3)
+        testing.append(members[:held])
+        training.append(members[held : held + train])
+    train_part, test_part = (collection.take(np.concatenate(part)) for part in (training, testing))
+    return Split(train_part, test_part, seed)

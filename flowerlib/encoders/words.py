@@ -1,0 +1,93 @@
+"""Visual words: a k-means vocabulary, and a photo's histogram over it (§2.3)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from flowerlib.arrays import Array, Descriptors
+from flowerlib.errors import check_at_least
+from flowerlib.stage import Stage
+
+BLOCK = 192  # rows whose scores against a whole vocabulary stay in the processor's cache
+
+
+def nearest(points: Array, centres: Array) -> Array:
+    """Return the index of each point's nearest centre, at the centres' precision."""
+    # The nearest centre has the largest x·c − |c|²/2: one product, with 1 appended to x.
+    targets = np.vstack([centres.T, -0.5 * (centres**2).sum(axis=1)])
+    extended = np.ones((len(points), len(targets)), centres.dtype)
+    extended[:, :-1] = points
+    found = np.empty(len(points), np.intp)
+    for start in range(0, len(points), BLOCK):
+        (extended[start : start + BLOCK] @ targets).argmax(axis=1, out=found[start : start + BLOCK])
+    return found
+
+
+def k_means(points: Array, count: int, iterations: int, seed: int) -> Array:
+    """Return up to `count` centres by Lloyd's algorithm, started from distinct random points.
+
+    Written out because a fitted vocabulary needs `nearest` anyway, and because the sums
+    here have one order, so the centres do not depend on the number of threads.
+    """
+    points = points.astype(np.float32)
+    drawn = points[np.random.default_rng(seed).permutation(len(points))[: 8 * count]]
+    rows = drawn.view(f"V{4 * points.shape[1]}").ravel()
+    centres = drawn[np.sort(np.unique(rows, return_index=True)[1])[:count]]
+    columns = np.ascontiguousarray(points.T)
+    for _ in range(iterations):
+        words = nearest(points, centres)
+        members = np.bincount(words, minlength=len(centres))
+        sums = np.stack([np.bincount(words, column, len(centres)) for column in columns], axis=1)
+        used = members > 0
+        centres[used] = sums[used] / members[used, None]
+    return centres
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Stage):
+    """Learned words, (words, D) float32."""
+
+    centres: Array
+
+    def words_of(self, descriptors: Descriptors) -> Array:
+        """Return the nearest word of each descriptor."""
+        if descriptors.dtype != np.uint8 or descriptors.shape[1] != 3:
+            return nearest(descriptors, self.centres)
+        # Colours recur from photo to photo, so each is looked up once.
+        red, green, blue = descriptors.T.astype(np.intp)
+        codes = red << 16 | green << 8 | blue
+        new = np.flatnonzero(self._word_of_colour[codes] == 0)
+        distinct, first = np.unique(codes[new], return_index=True)
+        words = nearest(descriptors[new[first]], self.centres.astype(np.float64))
+        self._word_of_colour[distinct] = words + 1
+        return self._word_of_colour[codes] - 1
+
+    def encode(self, descriptors: Descriptors) -> Array:
+        """Return each word's share of the descriptors; all zero if there are none."""
+        counts = np.bincount(self.words_of(descriptors), minlength=len(self.centres))
+        return (counts / max(len(descriptors), 1)).astype(np.float32)
+
+    @cached_property
+    def _word_of_colour(self) -> Array:
+        return np.zeros(256**3, np.min_scalar_type(len(self.centres)))  # 0: not seen yet
+
+    def __reduce__(self) -> tuple[type, tuple[Array]]:
+        return Vocabulary, (self.centres,)
+
+
+@dataclass(frozen=True)
+class Words(Stage):
+    """Learn `words` visual words, or fewer if the descriptors do not hold that many."""
+
+    words: int
+    sample: int = 50_000
+    iterations: int = 10
+
+    def __post_init__(self) -> None:
+        check_at_least("the number of words", self.words, 1)
+
+    def fit(self, descriptors: Descriptors, seed: int) -> Vocabulary:
+        if not len(descriptors):
+            return Vocabulary(np.zeros((1, descriptors.shape[1]), np.float32))
+        return Vocabulary(k_means(descriptors, self.words, self.iterations, seed))

@@ -1,0 +1,1 @@
+"""Photo and mask → descriptors, one row each."""

@@ -1,0 +1,1 @@
+"""Photo → mask: which pixels are flower."""

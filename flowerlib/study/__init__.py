@@ -1,0 +1,1 @@
+"""The experiments of the book, and what is concluded from them."""

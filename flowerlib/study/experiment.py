@@ -1,0 +1,105 @@
+"""Train on a split, test on it, and keep the predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from flowerlib import cache, pipeline, workers
+from flowerlib.arrays import Array, Labels
+from flowerlib.datasets.collection import Split
+from flowerlib.fingerprint import fingerprint
+from flowerlib.kernels import kernel, training_kernel
+from flowerlib.scores import average_rate, confusion_counts
+from flowerlib.stage import Classifier, Feature, Method
+
+Name = TypeVar("Name")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One method's predictions for the test photos of several splits."""
+
+    splits: Sequence[Split]
+    predictions: Sequence[Labels]
+
+    @property
+    def rates(self) -> Array:
+        """The ARR of each split, in %."""
+        pairs = zip(self.splits, self.predictions, strict=True)
+        return np.array([average_rate(split.test.labels, found) for split, found in pairs])
+
+    @property
+    def confusions(self) -> Array:
+        """(splits, true class, predicted class), in % of each true class."""
+        pairs = zip(self.splits, self.predictions, strict=True)
+        counts = np.array(
+            [confusion_counts(s.test.labels, p, len(s.test.classes)) for s, p in pairs]
+        )
+        return 100 * counts / counts.sum(axis=2, keepdims=True)
+
+    @property
+    def class_rates(self) -> Array:
+        """The RR of each split and class, in %."""
+        return np.diagonal(self.confusions, axis1=1, axis2=2)
+
+
+def run(method: Method, splits: Sequence[Split]) -> Outcome:
+    """Train and test one method on each split."""
+    return run_all({"": method}, splits)[""]
+
+
+def run_all(methods: Mapping[Name, Method], splits: Sequence[Split]) -> dict[Name, Outcome]:
+    """Train and test several methods, which share whatever they have in common."""
+    per_split = [_predictions(list(methods.values()), split) for split in splits]
+    per_method = zip(*per_split, strict=True)
+    return {name: Outcome(splits, found) for name, found in zip(methods, per_method, strict=True)}
+
+
+def feature_kernels(methods: Sequence[Method], split: Split) -> list[list[Array]]:
+    """Return a kernel per method and feature: training then test photos, against training."""
+    count, photos = len(split.train), split.train.photos + split.test.photos
+
+    def build(job: tuple[Feature, Array]) -> Array:
+        kind, training, testing = job[0].kernel, job[1][:count], job[1][count:]
+        among_training, width = training_kernel(kind, training)
+        return np.vstack([among_training, kernel(kind, testing, training, width)])
+
+    def plain(feature: Feature) -> Feature:
+        return replace(feature, name="", weight=1)
+
+    built = {}
+    for view in dict.fromkeys((method.segmenter, method.size) for method in methods):
+        alike = [method for method in methods if (method.segmenter, method.size) == view]
+        features = tuple(dict.fromkeys(plain(f) for method in alike for f in method.features))
+        joint = replace(alike[0], features=features)
+        vectors = pipeline.vectors(joint, split.train.photos, photos, split.seed)
+        kernels = workers.each(build, list(zip(features, vectors, strict=True)), "Kernels")
+        built[view] = dict(zip(features, kernels, strict=True))
+    return [[built[m.segmenter, m.size][plain(f)] for f in m.features] for m in methods]
+
+
+def weighted_sum(kernels: Sequence[Array], weights: Sequence[float]) -> Array:
+    """Return Σ β k (Equation 2)."""
+    return sum(float(w) * k for w, k in zip(weights, kernels, strict=True))  # type: ignore[return-value]
+
+
+def classify(classifier: Classifier, combined: Array, training_labels: Labels) -> Labels:
+    """Fit on a kernel's training rows, and return the class of each of its test rows."""
+    count = len(training_labels)
+    return classifier.fit(combined[:count], training_labels).scores(combined[count:]).argmax(axis=1)
+
+
+def _predictions(methods: list[Method], split: Split) -> list[Labels]:
+    def predict(job: tuple[Method, list[Array]]) -> Labels:
+        method, kernels = job
+        combined = weighted_sum(kernels, [feature.weight for feature in method.features])
+        return classify(method.classifier, combined, split.train.labels)
+
+    def compute(missing: list[Method]) -> list[Labels]:
+        jobs = list(zip(missing, feature_kernels(missing, split), strict=True))
+        return list(workers.each(predict, jobs, "Classifying"))
+
+    inputs = fingerprint(_predictions, split.train, split.test.photos, split.seed)
+    return cache.fetch_each(methods, lambda method: fingerprint(inputs, method), compute)
