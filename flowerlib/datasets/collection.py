@@ -1,6 +1,7 @@
 """Labelled photos, and the paper's way of splitting them (§3.1)."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -72,3 +73,34 @@ def draw_split(collection: Collection, seed: int, train: int = 30, test: int = 1
         training.append(members[held : held + train])
     train_part, test_part = (collection.take(np.concatenate(part)) for part in (training, testing))
     return Split(train_part, test_part, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A data set laid out like Oxford 17, whose photos are numbered from 1."""
+
+    everything: Collection
+    annotated_numbers: Array  # the photos that the paper's protocol draws from
+    official_numbers: tuple[tuple[Array, Array, Array], ...]  # training, validation, test
+
+    @cached_property
+    def annotated(self) -> Collection:
+        """The paper's photos, each with a trimap, labelled over their own classes only."""
+        part = self._numbered(np.sort(self.annotated_numbers))
+        present, labels = np.unique(part.labels, return_inverse=True)
+        return replace(part, labels=labels, classes=tuple(part.classes[i] for i in present))
+
+    def official_splits(self) -> list[Split]:
+        """Return the data set's own splits over all classes, without the validation photos."""
+        return [
+            Split(self._numbered(train), self._numbered(test), seed)
+            for seed, (train, _, test) in enumerate(self.official_numbers)
+        ]
+
+    def validation_split(self) -> Split:
+        """Return the first official split's training photos against its validation photos."""
+        train, validation, _ = self.official_numbers[0]
+        return Split(self._numbered(train), self._numbered(validation), 0)
+
+    def _numbered(self, numbers: Array) -> Collection:
+        return self.everything.take(numbers - 1)

@@ -1,0 +1,149 @@
+"""The Oxford 17 flowers of Nilsback and Zisserman: downloaded once, and checked before use."""
+
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import PIL.Image
+
+from flowerlib import cache
+from flowerlib.arrays import Array
+from flowerlib.datasets.collection import Collection, Dataset
+from flowerlib.errors import FlowerError
+from flowerlib.files import data_folder
+from flowerlib.fingerprint import file_digest, fingerprint
+from flowerlib.photo import Photo
+
+URL = "https://www.robots.ox.ac.uk/~vgg/data/flowers/17/"
+# What the folder holds: the file that each part comes from, and that file's SHA-256.
+PARTS = {
+    "datasplits.mat": (
+        "datasplits.mat",
+        "634c141457b039095372c70685ecb0cbc88b7945eb7a9673690c0a39ebf2d481",
+    ),
+    "trimaps": ("trimaps.tgz", "55928dddca447a129f525ff2c525cd0a62b94e7fe74c62ae0ef956191bd24c77"),
+    "jpg": ("17flowers.tgz", "fe38a60f8b4a95e657551247d3e7d799a3fafcdbc595be504b12839967823d70"),
+}
+CLASSES = (
+    *("daffodil", "snowdrop", "lily_of_the_valley", "bluebell", "crocus", "iris", "tiger_lily"),
+    *("wild_tulip", "fritillary", "sunflower", "daisy", "colts_foot", "dandelion", "cowslip"),
+    *("buttercup", "windflower", "pansy"),
+)
+PER_CLASS = 80
+BROKEN_TRIMAPS = (1269, 1270)  # copies of 1268's, at the wrong size
+PATIENCE = 5  # seconds to wait for a silent server
+
+
+def load(data_dir: str | Path | None = None) -> Dataset:
+    """Return the data set in `data_dir`/oxford17. A complete copy is only read."""
+    folder = data_folder(data_dir).absolute() / "oxford17"
+    for part in PARTS:
+        if not (folder / part).exists():
+            _download(part, folder)
+
+    (listed,) = _read_lists(folder / "trimaps" / "imlist.mat", ["imlist"])
+    annotated = np.setdiff1d(listed, BROKEN_TRIMAPS)
+    usable = {*annotated.tolist()}
+    usable |= {
+        int(path.stem[-4:]) for path in (folder / "trimaps").glob(f"image_{'[0-9]' * 4}.png")
+    }
+    usable -= {*BROKEN_TRIMAPS}
+    numbers = np.arange(1, PER_CLASS * len(CLASSES) + 1)
+    files = {number: folder / "jpg" / f"image_{number:04d}.jpg" for number in numbers.tolist()}
+    trimaps = {number: folder / "trimaps" / f"image_{number:04d}.png" for number in sorted(usable)}
+    _check([*files.values(), *trimaps.values()])
+
+    photos = tuple(Photo(file, trimaps.get(number)) for number, file in files.items())
+    names = [f"{part}{split}" for split in "123" for part in ("trn", "val", "tst")]
+    lists = _read_lists(folder / "datasplits.mat", names)
+    official = tuple(zip(lists[0::3], lists[1::3], lists[2::3], strict=True))
+    everything = Collection(photos, (numbers - 1) // PER_CLASS, CLASSES, numbers)
+    return Dataset(everything, annotated, official)
+
+
+def _download(part: str, folder: Path) -> None:
+    """Fetch, verify and unpack one part, which appears only once it is complete."""
+    import pooch
+
+    name, digest = PARTS[part]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
+            placed = folder / name  # an archive that the user has put there is not fetched again
+            downloader = pooch.HTTPDownloader(progressbar=True, timeout=PATIENCE)
+            file = placed
+            if not placed.is_file():
+                file = Path(pooch.retrieve(URL + name, digest, name, scratch, None, downloader))
+            if name != part:
+                with tarfile.open(file) as archive:
+                    archive.extractall(scratch, filter="data")
+            Path(scratch, part).rename(folder / part)
+    except (OSError, ValueError, EOFError, tarfile.TarError) as error:
+        if (folder / part).exists():  # another run got there first
+            return
+        raise FlowerError(
+            f"cannot get {name} into {folder}: {_cause(error)}.\n"
+            f"Download 17flowers.tgz, trimaps.tgz and datasplits.mat from {URL} and put them in "
+            "that folder, as they are or unpacked (jpg/, trimaps/, datasplits.mat).\n"
+            "If you have a copy elsewhere, give the folder that holds oxford17/ as --data or "
+            "FLOWERLIB_DATA.\n`make demo` (flowerlib book --profile demo) works without them."
+        ) from error
+
+
+def _cause(error: Exception) -> str:
+    from requests import ConnectionError, Timeout
+
+    if isinstance(error, ConnectionError | Timeout):
+        return "the server cannot be reached"
+    return str(error).rstrip(".")
+
+
+def _read_lists(path: Path, names: list[str]) -> list[Array]:
+    """Return lists of photo numbers from a MATLAB file."""
+
+    def read() -> list[Array]:
+        from scipy.io import loadmat
+
+        content = loadmat(path)
+        return [content[name].ravel().astype(int) for name in names]
+
+    try:
+        # Cached because importing the reader takes longer than the rest of `load`.
+        return cache.fetch(fingerprint(_read_lists, file_digest(path), names), read)
+    except FlowerError:
+        raise
+    except Exception as error:  # SciPy raises many kinds for a damaged file
+        raise _damaged([path]) from error
+
+
+def _check(files: list[Path]) -> None:
+    """Refuse a copy with missing or undecodable files. Unchanged files are decoded only once."""
+    if missing := [file for file in files if not file.is_file()]:
+        raise _damaged(missing)
+
+    def decode_all() -> bool:
+        if broken := [file for file in files if not _decodes(file)]:
+            raise _damaged(broken)
+        return True
+
+    stamps = [(status.st_size, status.st_ctime_ns) for status in map(Path.stat, files)]
+    cache.fetch(fingerprint(_check, str(files[0]), np.array(stamps)), decode_all)
+
+
+def _decodes(file: Path) -> bool:
+    try:
+        with PIL.Image.open(file) as image:
+            image.draft("L", (1, 1))
+            image.load()
+    except (OSError, SyntaxError):
+        return False
+    return True
+
+
+def _damaged(files: list[Path]) -> FlowerError:
+    more = f" and {len(files) - 5} more" if len(files) > 5 else ""
+    return FlowerError(
+        f"missing or damaged: {', '.join(map(str, files[:5]))}{more}. Restore from {URL}, or "
+        f"delete {', '.join(PARTS)} in that copy to have them downloaded again"
+    )
