@@ -1,10 +1,16 @@
 """The methods, one row each. A feature reads: name, describer, encoder, kernel, weight."""
 
-from flowerlib.classifiers import Svm
+from flowerlib.classifiers import Ridge, Svm
+from flowerlib.encoders.fisher import Fisher
+from flowerlib.encoders.unit import Joined
 from flowerlib.encoders.words import Words
 from flowerlib.features.colour import ColourPatches
+from flowerlib.features.deep import Dinov2
+from flowerlib.features.dense import DenseColour, DenseSift
 from flowerlib.features.keypoints import SurfBoundary, SurfForeground
+from flowerlib.segmentation.grabcut import GrabCut
 from flowerlib.segmentation.otsu import Otsu
+from flowerlib.segmentation.whole import Whole
 from flowerlib.stage import Feature, Method
 
 PAPER = Method(
@@ -18,4 +24,19 @@ PAPER = Method(
     Svm(rule="one-versus-one"),
 )
 
-METHODS = {method.name: method for method in (PAPER,)}
+FISHER = Method(
+    "fisher",
+    GrabCut(),
+    (
+        Feature("sift", DenseSift(), Fisher(), "linear", 0.5),
+        Feature("colour", DenseColour(), Fisher(), "linear", 0.5),
+    ),
+    Ridge(),
+    size=240,
+)
+
+DINOV2 = Method(
+    "dinov2", Whole(), (Feature("dinov2", Dinov2(), Joined(), "gaussian", 1.0),), Ridge(), size=224
+)
+
+METHODS = {method.name: method for method in (PAPER, FISHER, DINOV2)}
