@@ -1,0 +1,5 @@
+"""`python -m flowerlib`."""
+
+from flowerlib.cli import main
+
+main()

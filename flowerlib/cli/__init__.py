@@ -1,0 +1,35 @@
+"""The command line. Each command imports what it needs when it runs, so `--help` is instant."""
+
+import sys
+
+import typer
+
+from flowerlib.cli.terminal import complain
+from flowerlib.errors import FlowerError
+
+app = typer.Typer(
+    help="Recognise flowers in photos, and rebuild the book that explains how.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # plain text: a class called [red] is not a colour
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    """Run a command. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
+    try:
+        app(prog_name="flowerlib")
+    except FlowerError as error:
+        complain(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = error.filename2 or error.filename
+        complain(f"error: {place}: {error.strerror}" if place else f"error: {error}")
+        sys.exit(1)
