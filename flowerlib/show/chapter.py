@@ -1,0 +1,153 @@
+"""What every notebook needs: its data, and a way to show and record results."""
+
+import io
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from IPython.display import HTML, Image, Markdown, display
+from matplotlib.figure import Figure
+
+from flowerlib import datasets
+from flowerlib.arrays import Array
+from flowerlib.datasets.collection import Dataset, Split, draw_split
+from flowerlib.encoders.words import Words
+from flowerlib.errors import check_at_least
+from flowerlib.files import writing
+from flowerlib.show import style
+from flowerlib.stage import Method
+from flowerlib.study import published
+
+
+def say(text: str) -> None:
+    """Show computed prose, written in Markdown."""
+    display(Markdown(text))
+
+
+def scaled(method: Method, photo_size: int, word_scale: float) -> Method:
+    """Return a method of visual words at another working size, with each vocabulary scaled."""
+    check_at_least("photo_size", photo_size, 64)
+    features = list(method.features)
+    for index, feature in enumerate(features):
+        if isinstance(feature.encoder, Words):
+            words = round(feature.encoder.words * word_scale)
+            features[index] = replace(feature, encoder=replace(feature.encoder, words=words))
+    return replace(method, features=tuple(features), size=photo_size)
+
+
+def mean_and_spread(rates: Array) -> tuple[float, float]:
+    """Return the mean over splits and their standard deviation (NaN for a single split)."""
+    return float(np.mean(rates)), float(pd.Series(np.atleast_1d(rates)).std())
+
+
+class Chapter:
+    """One notebook's data and outputs. Files are written only if there is a `results_dir`."""
+
+    def __init__(
+        self,
+        number: str,
+        dataset: str,
+        data_dir: str | None,
+        results_dir: str | None,
+        show_photos: bool,
+    ) -> None:
+        style.apply()
+        self.number, self._source = number, (dataset, data_dir)
+        self.drawn = dataset == "drawn"
+        self._results = Path(results_dir) if results_dir else None
+        self._photos_allowed = show_photos
+        self._summary: dict[str, tuple[float, float, float]] = {}
+        if self.drawn:
+            say("> **These flowers are drawn by code.** No figure here says anything of real ones.")
+
+    @cached_property
+    def data(self) -> Dataset:
+        """The photos."""
+        return datasets.load(*self._source)
+
+    def splits(self, count: int, seed: int, train: int, test: int) -> list[Split]:
+        """Draw the paper's splits, with seeds `seed`, `seed` + 1, ..."""
+        check_at_least("the number of splits", count, 1)
+        check_at_least("the seed", seed, 0)
+        return [draw_split(self.data.annotated, seed + n, train, test) for n in range(count)]
+
+    def published(self, name: str) -> float:
+        """Return the paper's ARR for `name`; NaN if it has none, or the flowers are drawn."""
+        return float("nan") if self.drawn else published.rate(name)
+
+    def say_if_real(self, text: str) -> None:
+        """Show prose that quotes the paper's figures, unless the flowers are drawn."""
+        if not self.drawn:
+            say(text)
+
+    def show(self, figure: Figure, name: str | None = None) -> None:
+        """Show a photo-free chart, and save it as NAME.png."""
+        picture = _render(figure, "png")
+        if name:
+            self.save(f"{name}.png", picture)
+        display(Image(picture))
+
+    def show_photos(self, figure: Figure) -> None:
+        """Show a figure made of photos, or a notice in the edition without them."""
+        if self._photos_allowed:
+            display(Image(_render(figure, "jpeg")))
+            return
+        plt.close(figure)
+        notice = Figure(figsize=(8, 0.7))
+        text = "This edition shows no photos. Build the book yourself to see this figure."
+        notice.text(0.5, 0.5, text, ha="center", va="center", style="italic")
+        self.show(notice)
+
+    def table(self, frame: pd.DataFrame, name: str | None = None, digits: int = 1) -> None:
+        """Show a table, and save it as NAME.csv. Drawn flowers get no "published" column."""
+        if self.drawn:
+            frame = frame.drop(columns=[c for c in frame if str(c).startswith("published")])
+        if name:
+            self.save(f"{name}.csv", frame.round(digits + 1).to_csv(lineterminator="\n").encode())
+        shown = frame.rename_axis(index=None, columns=frame.index.name)
+        display(HTML(shown.to_html(float_format=f"{{:.{digits}f}}".format, na_rep="–", border=0)))
+
+    def record(self, name: str, rates: Array) -> dict[str, float]:
+        """Enter one figure per split in summary.csv, and return it as a table's row."""
+        row = self._summary[name] = (*mean_and_spread(rates), self.published(name))
+        frame = pd.DataFrame(self._summary, index=["value", "std", "published"]).T.round(3)
+        text = frame.to_csv(index_label="id", lineterminator="\n")
+        self.save(f"summary/{self.number}.csv", text.encode())
+        return dict(zip(("ARR (%)", "± sd", "published"), row, strict=True))
+
+    def save(self, name: str, content: bytes) -> None:
+        """Write one file of the results."""
+        if self._results:
+            with writing(self._results / name) as file:
+                file.write(content)
+
+    def interact(self, draw: Callable[..., Figure], photos: bool = True, **controls: Any) -> None:
+        """Show `draw(**controls)`: live in JupyterLab, and as a still picture in the book.
+
+        A control is a list or dict to choose from, or (low, high, step) for a slider. It starts
+        at the default of the argument that has its name.
+        """
+        show = self.show_photos if photos else self.show
+        if self._results:
+            show(draw())
+            return
+        import ipywidgets
+
+        @wraps(draw)
+        def redraw(**values: Any) -> None:
+            show(draw(**values))
+
+        display(ipywidgets.interactive(redraw, **controls))
+
+
+def _render(figure: Figure, kind: str) -> bytes:
+    picture = io.BytesIO()
+    options = {"quality": 85} if kind == "jpeg" else {}
+    figure.savefig(picture, format=kind, pil_kwargs=options)
+    plt.close(figure)
+    return picture.getvalue()

@@ -1,0 +1,36 @@
+"""What can be measured on each photo without training anything."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from flowerlib import workers
+from flowerlib.arrays import Array
+from flowerlib.cache import cached
+from flowerlib.photo import Photo
+from flowerlib.pipeline import scene_of
+from flowerlib.scene import Scene, Step
+from flowerlib.segmentation.masks import overlap
+from flowerlib.stage import Method
+
+
+@cached
+def overlaps(segmenter: Step, photos: Sequence[Photo], size: int) -> Array:
+    """Return the overlap of each photo's mask with its trimap."""
+
+    def measure(photo: Photo) -> float:
+        scene = Scene(photo, segmenter, size)
+        return overlap(scene.mask, scene.trimap)
+
+    return np.array(list(workers.each(measure, photos, "Segmenting")))
+
+
+@cached
+def descriptor_counts(method: Method, photos: Sequence[Photo]) -> Array:
+    """Return the number of descriptors, (photos, features)."""
+
+    def count(photo: Photo) -> list[int]:
+        scene = scene_of(method, photo)
+        return [len(scene.get(feature.describer)) for feature in method.features]
+
+    return np.array(list(workers.each(count, photos, "Describing")))

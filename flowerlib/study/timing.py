@@ -1,0 +1,86 @@
+"""Time a method stage by stage, on one core and with nothing taken from the cache."""
+
+import pickle
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from flowerlib import cache
+from flowerlib.datasets.collection import Split
+from flowerlib.fingerprint import fingerprint
+from flowerlib.kernels import kernel, training_kernel
+from flowerlib.pipeline import scene_of
+from flowerlib.stage import Method
+from flowerlib.study.experiment import classify, weighted_sum
+
+PER_PHOTO = ["read", "segment", "describe", "encode"]
+
+
+def time_stages(method: Method, split: Split, repeats: int = 1, retime: bool = False) -> Any:
+    """Return two tables, kept in the cache until `retime` asks again.
+
+    The first has the seconds of each stage (columns) over all photos of the split, one row per
+    repeat. The second has a row per feature: descriptors per photo, their dimensions and
+    kilobytes, and the length of the vector and the kilobytes of the codebook.
+    """
+
+    def measure() -> tuple[pd.DataFrame, pd.DataFrame]:
+        cv2.setNumThreads(1)
+        firsts = np.unique(split.train.labels, return_index=True)[1][:2]
+        pair = split.train.take(firsts)
+        _one_run(method, replace(split, train=pair, test=pair))  # loads and compiles
+        with threadpool_limits(1):
+            runs = [_one_run(method, split) for _ in range(repeats)]
+        return pd.DataFrame([seconds for seconds, _ in runs]), runs[0][1]
+
+    return cache.fetch(fingerprint(time_stages, method, split, repeats), measure, refresh=retime)
+
+
+def milliseconds_per_photo(seconds: pd.DataFrame, split: Split) -> float:
+    """Return the time from one photo's file to its vectors, given the first table above."""
+    return 1000 * seconds[PER_PHOTO].sum(axis=1).median() / (len(split.train) + len(split.test))
+
+
+def _one_run(method: Method, split: Split) -> tuple[dict[str, float], pd.DataFrame]:
+    seconds: Counter[str] = Counter()
+    count = len(split.train)
+
+    def timed(stage: str, work: Callable[..., Any], *arguments: Any) -> Any:
+        start = time.perf_counter()
+        result = work(*arguments)
+        seconds[stage] += time.perf_counter() - start  # type: ignore[assignment]
+        return result
+
+    described = []
+    for photo in split.train.photos + split.test.photos:
+        scene = scene_of(method, photo, use_cache=False)
+        timed("read", getattr, scene, "rgb")
+        timed("segment", getattr, scene, "mask")
+        described.append([timed("describe", scene.get, f.describer) for f in method.features])
+
+    kernels, sizes = [], {}
+    for feature, descriptors in zip(method.features, zip(*described, strict=True), strict=True):
+        pool = np.concatenate(descriptors[:count])
+        drawn = np.random.default_rng(split.seed).permutation(len(pool))[: feature.encoder.sample]
+        codebook = timed("learn", feature.encoder.fit, pool[drawn], split.seed)
+        vectors = np.array([timed("encode", codebook.encode, each) for each in descriptors])
+        inner, width = timed("classify", training_kernel, feature.kernel, vectors[:count])
+        outer = timed("classify", kernel, feature.kernel, vectors[count:], vectors[:count], width)
+        kernels.append(np.vstack([inner, outer]))
+        sizes[feature.name] = {
+            "descriptors per photo": len(pool) / count,
+            "dimensions": pool.shape[1],
+            "kB per photo": pool.nbytes / count / 1000,
+            "words": vectors.shape[1],
+            "kB of vocabulary": len(pickle.dumps(codebook)) / 1000,
+        }
+    combined = weighted_sum(kernels, [feature.weight for feature in method.features])
+    timed("classify", classify, method.classifier, combined, split.train.labels)
+    return dict(seconds), pd.DataFrame(sizes).T

@@ -1,0 +1,93 @@
+"""Choose vocabulary sizes and kernel weights: on the test photos as the paper does, or fairly."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from flowerlib import workers
+from flowerlib.arrays import Array
+from flowerlib.cache import cached
+from flowerlib.classifiers import folds, held_out_scores
+from flowerlib.datasets.collection import Split
+from flowerlib.encoders.words import Words
+from flowerlib.errors import check_at_least
+from flowerlib.scores import average_rate
+from flowerlib.stage import Classifier, Method
+from flowerlib.study.experiment import Outcome, classify, feature_kernels, run, weighted_sum
+
+Judge = Callable[[Classifier, Array, Split], float]
+INNER_FOLDS = 3
+
+
+def on_test_photos(classifier: Classifier, kernel: Array, split: Split) -> float:
+    """Judge a kernel by the test ARR. The best of many such figures is optimistic."""
+    return average_rate(split.test.labels, classify(classifier, kernel, split.train.labels))
+
+
+def by_cross_validation(classifier: Classifier, kernel: Array, split: Split) -> float:
+    """Judge a kernel on the training photos alone. The folds share the split's vocabularies."""
+    labels = split.train.labels
+    fold_of = folds(labels, INNER_FOLDS, split.seed, split.twin_groups)
+    scores = held_out_scores(classifier, kernel[: len(labels)], labels, fold_of)
+    return average_rate(labels, scores.argmax(axis=1))
+
+
+def simplex(count: int, steps: int) -> Array:
+    """Return all `count` multiples of 1 / `steps` that sum to 1, the most even first."""
+    check_at_least("the number of weight steps", steps, 1)
+    parts = [part for part in product(range(steps + 1), repeat=count) if sum(part) == steps]
+    return np.array(sorted(parts, key=lambda part: np.dot(part, part))) / steps
+
+
+def with_sizes(method: Method, sizes: Sequence[int]) -> Method:
+    """Return the method with one vocabulary size per feature."""
+    pairs = zip(method.features, sizes, strict=True)
+    return replace(method, features=tuple(replace(f, encoder=Words(int(n))) for f, n in pairs))
+
+
+@cached
+def size_rates(method: Method, split: Split, sizes: Sequence[int], judge: Judge) -> Array:
+    """Return the ARR of each feature alone at each vocabulary size, (features, sizes)."""
+    check_at_least("the number of vocabulary sizes", len(sizes), 1)
+    singles = [method.only(name).but(words=size) for name in method.names for size in sizes]
+    kernels = [kernel for (kernel,) in feature_kernels(singles, split)]
+    rates = workers.each(lambda kernel: judge(method.classifier, kernel, split), kernels, "Sizes")
+    return np.reshape(list(rates), (len(method.features), len(sizes)))
+
+
+@cached
+def weight_rates(method: Method, split: Split, steps: int, judge: Judge) -> Array:
+    """Return the ARR at each point of `simplex`. Each feature's kernel is computed once."""
+    (kernels,) = feature_kernels([method], split)
+
+    def rate(weights: list[float]) -> float:
+        return judge(method.classifier, weighted_sum(kernels, weights), split)
+
+    return np.array(list(workers.each(rate, simplex(len(kernels), steps).tolist(), "Weights")))
+
+
+def tune(
+    method: Method,
+    splits: Sequence[Split],
+    judge: Judge,
+    steps: int,
+    sizes: Sequence[int] | None = None,
+) -> Method:
+    """Return the method with the sizes (if given), then the weights, of the best mean ARR."""
+    if sizes is not None:
+        rates = np.mean([size_rates(method, split, sizes, judge) for split in splits], axis=0)
+        method = with_sizes(method, [sizes[best] for best in rates.argmax(axis=1)])
+    rates = np.mean([weight_rates(method, split, steps, judge) for split in splits], axis=0)
+    best = simplex(len(method.features), steps)[rates.argmax()]
+    return method.weighted(dict(zip(method.names, best, strict=True)))
+
+
+def run_tuned_fairly(
+    method: Method, splits: Sequence[Split], steps: int, sizes: Sequence[int] | None = None
+) -> Outcome:
+    """Tune on each split's own training photos, then test."""
+    tuned = [tune(method, [split], by_cross_validation, steps, sizes) for split in splits]
+    pairs = zip(tuned, splits, strict=True)
+    return Outcome(splits, [run(own, [split]).predictions[0] for own, split in pairs])

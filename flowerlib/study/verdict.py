@@ -1,0 +1,23 @@
+"""The rules that turn intervals into a verdict on a claim."""
+
+from collections.abc import Iterable
+
+from flowerlib.study.intervals import Interval
+
+HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "cannot tell"
+MARGIN = 5.0  # points: about two standard errors of one test set of 192 photos
+
+
+def reaches(ours: Interval, published: float) -> str:
+    """Judge a claimed rate. Doing better than claimed counts for the claim."""
+    if ours.high < published:
+        return FAILS
+    return HOLDS if ours.low >= published - MARGIN else UNDECIDED
+
+
+def all_gain(gains: Iterable[Interval]) -> str:
+    """Judge a claim that each of these paired differences is above zero."""
+    gains = list(gains)
+    if any(gain.high < 0 for gain in gains):
+        return FAILS
+    return HOLDS if all(gain.low > 0 for gain in gains) else UNDECIDED
