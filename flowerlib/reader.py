@@ -1,30 +1,169 @@
-"""The one photo reader."""
+"""The one photo reader: any common file, or an array, becomes upright 8-bit sRGB."""
 
 import io
+import threading
+import warnings
+from contextlib import nullcontext, suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, BinaryIO
 
+import cv2
 import numpy as np
 import PIL.Image
+from PIL.Image import Image as Picture
+from PIL.Image import Transpose
 
-from flowerlib.arrays import Image, Mask
+from flowerlib.arrays import Array, Image, Mask
+from flowerlib.errors import FlowerError
+
+MAX_PIXELS = 250_000_000
+MAX_ASPECT = 3  # a panorama is scaled until its longer side is this many working sizes
+MIN_SIDE = 32
+BACKDROP = (128, 128, 128)  # behind transparent pixels: petals are white or dark, but never grey
+FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF")
+ORIENTATION_TAG = 0x0112
+TURNS = {
+    2: Transpose.FLIP_LEFT_RIGHT,
+    3: Transpose.ROTATE_180,
+    4: Transpose.FLIP_TOP_BOTTOM,
+    5: Transpose.TRANSPOSE,
+    6: Transpose.ROTATE_270,
+    7: Transpose.TRANSVERSE,
+    8: Transpose.ROTATE_90,
+}
+TOO_LARGE = f"it has more than {MAX_PIXELS // 10**6} megapixels: scale it down"
+
+PIL.Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+warnings.filterwarnings("ignore", module=r"PIL\.")  # of sizes and odd metadata, handled below
+_one_huge_photo = threading.Lock()
 
 
 def read_photo(path: str | Path) -> Image:
     """Return a photo as an upright (H, W, 3) uint8 RGB array."""
-    return np.asarray(PIL.Image.open(path).convert("RGB"))
+    return _read(Path(path), None)[0]
 
 
 def read_at_size(source: Path | bytes | Image, size: int) -> tuple[Image, Mask | None]:
     """Return a photo scaled to a shorter side of `size`, and its opaque pixels if not all are."""
-    import cv2
+    return _read(source, size)
 
-    if not isinstance(source, np.ndarray):
-        file = io.BytesIO(source) if isinstance(source, bytes) else source
-        source = np.asarray(PIL.Image.open(file).convert("RGB"))
-    height, width = source.shape[:2]
-    scale = size / min(height, width)
-    if abs(scale - 1) < 0.01:
-        return source, None
-    shape = round(width * scale), round(height * scale)
-    kind = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    return cv2.resize(source, shape, interpolation=kind), None
+
+def _read(source: Path | bytes | Image, size: int | None) -> tuple[Image, Mask | None]:
+    name = source if isinstance(source, Path) else "the photo"
+    try:
+        if isinstance(source, np.ndarray):
+            return _decode(_from_array(source), size)
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+            return _decode(_open(file), size)
+    except PIL.UnidentifiedImageError:
+        reason = "it is not a JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC or AVIF photo"
+    except PIL.Image.DecompressionBombError:
+        reason = TOO_LARGE
+    except FlowerError as error:
+        reason = str(error)
+    except Exception as error:  # decoders raise errors of every kind on a damaged file
+        reason = getattr(error, "strerror", None) or f"it is damaged ({str(error).strip()})"
+    raise FlowerError(f"cannot read {name}: {reason}")
+
+
+def _open(file: BinaryIO) -> Picture:
+    """Open a file by its content, whatever its extension says."""
+    if file.read(8)[4:] != b"ftyp":
+        return PIL.Image.open(file, formats=FORMATS)
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener(thumbnails=False)
+    return PIL.Image.open(file, formats=("AVIF", "HEIF"))
+
+
+def _from_array(array: Array) -> Picture:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)) or not array.size:
+        raise FlowerError(f"its shape is {array.shape}, not (H, W), (H, W, 3) or (H, W, 4)")
+    return PIL.Image.fromarray(_eight_bits(array))
+
+
+def _eight_bits(array: Array) -> Image:
+    if array.dtype == np.uint8:
+        return array
+    if array.dtype.kind == "u" and array.itemsize == 2:
+        return (array >> 8).astype(np.uint8)
+    if array.dtype.kind == "f" and array.min() > -0.001 and array.max() < 1.001:
+        return np.rint(255 * array).astype(np.uint8)
+    raise FlowerError(f"its values are {array.dtype}: give uint8, uint16, or floats from 0 to 1")
+
+
+def _decode(picture: Picture, size: int | None) -> tuple[Image, Mask | None]:
+    if picture.width * picture.height > MAX_PIXELS:
+        raise FlowerError(TOO_LARGE)
+    shape = _working_shape(*picture.size, size) if size else picture.size
+    picture.draft(None, shape)  # a JPEG then decodes at a half, a quarter or an eighth
+    with _one_huge_photo if picture.width * picture.height > 30e6 else nullcontext():
+        picture.load()
+        turn, profile = _turn(picture), picture.info.get("icc_profile")
+        picture = _in_plain_mode(picture)
+        factor = min(picture.width // shape[0], picture.height // shape[1]) // 2
+        picture = picture.reduce(factor) if factor > 1 else picture
+    if turn is not None:
+        picture = picture.transpose(turn)
+        shape = shape[::-1] if turn in (TURNS[5], TURNS[6], TURNS[7], TURNS[8]) else shape
+    alpha = picture.getchannel("A") if picture.mode in ("LA", "RGBA") else None
+    picture = _in_srgb(picture.convert(picture.mode[:-1]) if alpha else picture, profile)
+    if alpha is None:
+        return _resized(picture, shape), None
+    picture = PIL.Image.composite(picture, PIL.Image.new("RGB", picture.size, BACKDROP), alpha)
+    opaque = _resized(alpha, shape) >= 128
+    return _resized(picture, shape), None if opaque.all() else opaque
+
+
+def _working_shape(width: int, height: int, size: int) -> tuple[int, int]:
+    scale = min(size / min(width, height), MAX_ASPECT * size / max(width, height))
+    scale = 1 if abs(scale - 1) < 0.01 else scale
+    return max(round(width * scale), MIN_SIDE), max(round(height * scale), MIN_SIDE)
+
+
+def _turn(picture: Picture) -> Transpose | None:
+    """Return the turn that a loaded picture still needs. Damaged EXIF data asks for none."""
+    with suppress(Exception):
+        return TURNS.get(picture.getexif().get(ORIENTATION_TAG, 1))
+    return None
+
+
+def _in_plain_mode(picture: Picture) -> Picture:
+    """Return the picture as 8-bit grey, RGB or CMYK, with an alpha channel if it needs one."""
+    if picture.mode.startswith(("I", "F")):
+        return PIL.Image.fromarray(_eight_bits(np.asarray(picture)))
+    grey = picture.mode in ("1", "L", "LA")
+    mode = "CMYK" if picture.mode == "CMYK" else "L" if grey else "RGB"
+    mode += "A" if picture.has_transparency_data else ""
+    return picture if picture.mode == mode else picture.convert(mode)
+
+
+def _in_srgb(picture: Picture, profile: bytes | None) -> Picture:
+    transform = _transform_to_srgb(profile, picture.mode) if profile else None
+    if transform:
+        return transform.apply(picture)
+    return picture if picture.mode == "RGB" else picture.convert("RGB")
+
+
+@lru_cache(maxsize=16)
+def _transform_to_srgb(profile: bytes, mode: str) -> Any:
+    """Return None for sRGB itself and, as viewers do, for a profile that makes no sense."""
+    from PIL import ImageCms
+
+    with suppress(OSError, ValueError, TypeError, ImageCms.PyCMSError):
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if not (source.profile.profile_description or "").startswith("sRGB IEC"):
+            return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    return None
+
+
+def _resized(picture: Picture, shape: tuple[int, int]) -> Image:
+    if picture.size == shape:
+        return np.array(picture)
+    kind = (
+        cv2.INTER_AREA if shape[0] * shape[1] < picture.width * picture.height else cv2.INTER_CUBIC
+    )
+    return cv2.resize(np.asarray(picture), shape, interpolation=kind)
