@@ -39,6 +39,13 @@ warnings.filterwarnings("ignore", module=r"PIL\.")  # of sizes and odd metadata,
 _one_huge_photo = threading.Lock()
 
 
+class UnreadablePhoto(FlowerError):
+    """Raised with a photo's name and the reason why it cannot be read."""
+
+    def __str__(self) -> str:
+        return "cannot read {}: {}".format(*self.args)
+
+
 def read_photo(path: str | Path) -> Image:
     """Return a photo as an upright (H, W, 3) uint8 RGB array."""
     return _read(Path(path), None)[0]
@@ -64,7 +71,7 @@ def _read(source: Path | bytes | Image, size: int | None) -> tuple[Image, Mask |
         reason = str(error)
     except Exception as error:  # decoders raise errors of every kind on a damaged file
         reason = getattr(error, "strerror", None) or f"it is damaged ({str(error).strip()})"
-    raise FlowerError(f"cannot read {name}: {reason}")
+    raise UnreadablePhoto(name, reason)
 
 
 def _open(file: BinaryIO) -> Picture:

@@ -1,0 +1,136 @@
+"""Twins: the same photo twice, re-encoded, scaled, cropped or mirrored.
+
+Colour histograms and thumbnails give each photo a short list. Matched ORB keypoints then say how
+to lay one photo over the other, and the overlaid pixels decide.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from flowerlib import cache, workers
+from flowerlib.arrays import Array, Image
+from flowerlib.photo import Photo
+from flowerlib.reader import read_at_size
+
+SIZE = 120  # shorter side in pixels; a JPEG decodes this small in under a millisecond
+BY_COLOUR, BY_LAYOUT = 4, 1  # the lengths of a photo's two short lists
+MAX_BITS = 56  # of 256, by which the descriptors of matching keypoints may differ
+MIN_MATCHES = 8
+MIN_SHARED = 0.25  # of the smaller photo's area
+MIN_CORRELATION = 0.8  # second shots of one plant mostly stay below this
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    """A grey picture with its keypoints, (N, 2), and their binary descriptors."""
+
+    gray: Image
+    points: Array
+    descriptors: Array
+
+
+@dataclass(frozen=True, eq=False)
+class _Sketch:
+    """All that is kept of a photo."""
+
+    colours: Array
+    layout: Array
+    plain: _View
+    mirrored: _View
+
+
+@cache.cached
+def find_twins(photos: Sequence[Photo]) -> list[tuple[int, int]]:
+    """Return the positions (i, j), i < j, of the photos that are twins, in order."""
+    if len(photos) < 2:
+        return []
+    sketches = list(workers.each(_sketch, photos, "Sketching", per_photo=True))
+    candidates = sorted(
+        _short_list(np.array([sketch.colours for sketch in sketches]), BY_COLOUR)
+        | _short_list(np.array([sketch.layout for sketch in sketches]), BY_LAYOUT)
+    )
+
+    def confirm(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        return [(i, j) for i, j in pairs if _likeness(sketches[i], sketches[j]) > MIN_CORRELATION]
+
+    batches = [candidates[start : start + 50] for start in range(0, len(candidates), 50)]
+    return [pair for found in workers.each(confirm, batches, "Finding twins") for pair in found]
+
+
+def twin_groups(count: int, pairs: Iterable[tuple[int, int]]) -> Array:
+    """Give each of `count` photos a group: the first position among it and its twins' twins."""
+    groups = np.arange(count)
+    for pair in pairs:
+        low, high = sorted(groups[list(pair)])
+        groups[groups == high] = low
+    return groups
+
+
+def _sketch(photo: Photo) -> _Sketch:
+    rgb = read_at_size(photo.source, SIZE)[0]
+    gray = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    colours = cv2.calcHist([rgb], [0, 1, 2], None, [8, 8, 8], [0, 256] * 3) ** 0.25
+    layout = cv2.resize(gray, (16, 16), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return _Sketch(_unit(colours), _unit(layout - layout.mean()), _view(gray), _view(gray[:, ::-1]))
+
+
+def _unit(values: Array) -> Array:
+    return values.ravel() / (np.linalg.norm(values) or 1)
+
+
+def _view(gray: Image) -> _View:
+    gray = np.ascontiguousarray(gray)
+    orb = cv2.ORB.create(160, 1.25, 4, edgeThreshold=14, patchSize=19, fastThreshold=8)
+    keypoints, descriptors = orb.detectAndCompute(gray, None)
+    return _View(gray, np.array([point.pt for point in keypoints], np.float32), descriptors)
+
+
+def _short_list(vectors: Array, length: int) -> set[tuple[int, int]]:
+    """Pair each unit vector with the `length` nearest others."""
+    length, pairs = min(length, len(vectors) - 1), set()
+    for start in range(0, len(vectors), 512):
+        distances = -vectors[start : start + 512] @ vectors.T
+        np.fill_diagonal(distances[:, start:], np.inf)
+        nearest = np.argpartition(distances, length - 1)[:, :length].tolist()
+        pairs |= {(min(i, j), max(i, j)) for i, row in enumerate(nearest, start) for j in row}
+    return pairs
+
+
+def _likeness(first: _Sketch, second: _Sketch) -> float:
+    if np.array_equal(first.plain.gray, second.plain.gray):  # even if it has no keypoints
+        return float(first.colours @ second.colours)
+    return max(_overlay(first.plain, view) for view in (second.plain, second.mirrored))
+
+
+def _overlay(first: _View, second: _View) -> float:
+    """Return the correlation of two pictures once aligned, or 0 if they cannot be."""
+    if min(len(first.points), len(second.points)) < MIN_MATCHES:
+        return 0
+    bits, partners = cv2.batchDistance(
+        first.descriptors, second.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=1
+    )
+    close = np.flatnonzero(bits <= MAX_BITS)
+    matched, unique = np.unique(partners[close], return_index=True)
+    if len(matched) < MIN_MATCHES:
+        return 0
+    move, agreeing = cv2.estimateAffinePartial2D(  # RANSAC, which OpenCV seeds alike every time
+        first.points[close[unique]], second.points[matched], ransacReprojThreshold=2, maxIters=100
+    )
+    if move is None or agreeing.sum() < MIN_MATCHES:
+        return 0
+    shape, zoom = second.gray.shape[::-1], np.hypot(*move[0, :2])
+    shared = cv2.warpAffine(np.ones_like(first.gray), move, shape, flags=cv2.INTER_NEAREST) > 0
+    if not 0.3 < zoom < 3 or shared.mean() < MIN_SHARED * min(zoom**2, 1):
+        return 0
+    laid = cv2.warpAffine(first.gray, move, shape, borderMode=cv2.BORDER_REPLICATE)
+    one, other = (_detail(gray)[shared] for gray in (laid, second.gray))
+    return float(_unit(one) @ _unit(other))
+
+
+def _detail(gray: Image) -> Array:
+    """Drop the noise, and the broad shading that any two photos of one flower share."""
+    gray = gray.astype(np.float32)
+    return cv2.GaussianBlur(gray, (0, 0), 1.2) - cv2.blur(gray, (13, 13))
