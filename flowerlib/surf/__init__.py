@@ -94,7 +94,7 @@ def _upright_copy(keypoints: Array) -> Array:
     keypoints = np.asarray(keypoints)
     if keypoints.ndim != 2 or keypoints.shape[1] < 3 or keypoints.dtype.kind not in "fiu":
         raise FlowerError(
-            f"keypoints must be rows of x, y, size, not {keypoints.dtype} of shape {keypoints.shape}"
+            f"keypoints must be rows of x, y, size, not {keypoints.dtype} {keypoints.shape}"
         )
     upright = np.zeros((len(keypoints), 4), np.float32)
     upright[:, :3] = keypoints[:, :3]

@@ -20,7 +20,7 @@ def find_keypoints(integral: Array, threshold: float, mask: Mask) -> Array:
     """Return the (N, 4) keypoints on the mask, looking only around its bounding box."""
     if not mask.any():
         return np.empty((0, 4), np.float32)
-    used_rows, used_columns = mask.any(axis=1), mask.any(axis=0)
+    used_rows, used_columns = mask.max(axis=1), mask.max(axis=0)
     found = []
     for step, sizes in OCTAVES.items():
         rows, columns = _samples(used_rows, step), _samples(used_columns, step)

@@ -23,7 +23,8 @@ def haar_responses(integral: Array, keypoints: Array, pattern: Array, side: int)
     overhangs the image gives 0.
     """
     responses = np.zeros((len(keypoints), 2, pattern.shape[1]), np.float32)
-    _fill_responses(integral.ravel(), *integral.shape, keypoints, pattern, side, responses)
+    height, width = integral.shape
+    _fill_responses(integral.ravel(), height, width, keypoints, pattern, side, responses)
     return responses
 
 

@@ -18,7 +18,7 @@ COS_HALF_WINDOW = math.cos(math.pi / 6)
 
 
 def responses_around(integral: Array, keypoints: Array) -> Array:
-    """Return the (N, 2, n) responses dx, dy of wavelets of side 4s within 6s of upright keypoints."""
+    """Return the (N, 2, n) dx, dy of wavelets of side 4s within 6s of upright keypoints."""
     return haar_responses(integral, keypoints, DISC, side=4)
 
 
