@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from flowerlib.cli.book import book
+from flowerlib.cli.compare import compare
 from flowerlib.cli.terminal import complain
 from flowerlib.errors import FlowerError
 
@@ -15,6 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(book)
+app.command()(compare)
 
 
 @app.callback()

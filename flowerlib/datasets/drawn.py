@@ -119,7 +119,7 @@ def _meadow(random: np.random.Generator) -> Image:
         leaf = _outline(0.2, 1) @ _turn(random.uniform(0, 7)) * random.uniform(40, 110)
         _fill(picture, leaf + place, tone + random.normal(0, 7, 3))
     for place in random.random((random.integers(6), 2)) * (WIDTH, HEIGHT):
-        _line(picture, np.array([place, place]), (185, 195, 130), random.integers(8, 24))
+        _line(picture, np.array([place, place]), (185, 195, 130), int(random.integers(8, 24)))
     return cv2.GaussianBlur(picture, (0, 0), random.uniform(1, 3))
 
 
@@ -165,7 +165,7 @@ def _fill(picture: Image, points: Array, colour: Array | list[int]) -> None:
 
 def _line(picture: Image, points: Array, colour: Array | tuple[int, ...], width: int) -> None:
     fixed = [(16 * points).astype(np.int32)]
-    cv2.polylines(picture, fixed, False, [*map(float, colour)], int(width), cv2.LINE_AA, 4)
+    cv2.polylines(picture, fixed, False, [*map(float, colour)], width, cv2.LINE_AA, 4)
 
 
 def _save(picture: Image, path: Path, quality: int = 92) -> None:

@@ -1,0 +1,47 @@
+# `flowerlib book` builds from a copy of this file, beside the executed notebooks.
+title: Flower recognition, reproduced
+author: flowerlib contributors
+copyright: "2027"
+exclude_patterns: [book/results]
+
+execute:
+  execute_notebooks: "off" # papermill has run them
+  stderr_output: remove # the terminal has shown it
+
+parse:
+  myst_enable_extensions: [attrs_block, colon_fence, deflist, dollarmath]
+
+html:
+  use_multitoc_numbering: false
+
+latex:
+  use_jupyterbook_latex: false
+
+sphinx:
+  config:
+    # Jupyter Book's own list has extensions that load scripts from other sites.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_comments # unused, but Jupyter Book sets its option
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx_togglebutton
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    html_context: { default_mode: auto }
+    html_copy_source: false
+    html_css_files: [book.css]
+    html_show_search_summary: false # fetching summaries fails from file://
+    html_static_path: [book/_static]
+    html_use_index: false
+    html_domain_indices: false
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    nb_render_markdown_format: myst
+    numfig_format: { figure: "Fig. %s", table: "Table %s" }
+    suppress_warnings: [myst.domains]

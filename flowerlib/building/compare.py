@@ -1,0 +1,80 @@
+"""Find where a fresh run's tables have drifted from the recorded ones."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from flowerlib.errors import FlowerError, check_at_least
+
+OPTIONAL = "dinov2"  # runs only with the extra `deep`
+DETAIL = 0.1  # outside summary.csv, the share of a column's largest value that a cell may move
+
+
+def drift(fresh: Path, recorded: Path, tolerance: float) -> tuple[list[str], list[str]]:
+    """Return one line per difference beyond `tolerance` (in points), and what was left out."""
+    check_at_least("the tolerance", tolerance, 0)
+    for folder in (fresh, recorded):
+        if not (folder / "summary.csv").is_file():
+            raise FlowerError(f"{folder} holds no summary.csv: give the results/ of a finished run")
+    left_out = ["timing"]
+    if not all(
+        _read(f / "summary.csv").index.str.contains(OPTIONAL).any() for f in (fresh, recorded)
+    ):
+        left_out.append(OPTIONAL)
+    skipped = "|".join(["^timing", *left_out[1:]])
+
+    found = []
+    for name in sorted({path.name for f in (fresh, recorded) for path in f.glob("*.csv")}):
+        if re.search(skipped, name):
+            continue
+        if not (fresh / name).exists() or not (recorded / name).exists():
+            found.append(f"{name}: only in {fresh if (fresh / name).exists() else recorded}")
+            continue
+        new, old = (_without(_read(folder / name), skipped) for folder in (fresh, recorded))
+        found += [f"{name}: {line}" for line in _differences(new, old, name, tolerance)]
+    return found, left_out
+
+
+def _read(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, index_col=0)
+    except ValueError as error:
+        raise FlowerError(f"{path} is not a table: build the book again") from error
+    # A row's name may come several times, as in a table of features by vocabulary size.
+    names = pd.Series(table.index.map(str), dtype=str)
+    repeats = names.groupby(names).cumcount()
+    return table.set_axis(names.where(repeats == 0, names + " #" + (repeats + 1).astype(str)))
+
+
+def _without(table: pd.DataFrame, pattern: str) -> pd.DataFrame:
+    rows, columns = (~names.astype(str).str.contains(pattern, case=False) for names in table.axes)
+    return table.loc[rows, columns]
+
+
+def _differences(new: pd.DataFrame, old: pd.DataFrame, name: str, points: float) -> Iterator[str]:
+    for now, before in zip(new.axes, old.axes, strict=True):
+        yield from (f"{label} is missing" for label in before.difference(now))
+        yield from (f"{label} is new" for label in now.difference(before))
+    for column in old.columns.intersection(new.columns):
+        for row in old.index.intersection(new.index):
+            now, before = new.at[row, column], old.at[row, column]
+            if pd.isna(now) or pd.isna(before):
+                same = pd.isna(now) and pd.isna(before)
+            elif isinstance(now, str) or isinstance(before, str):
+                same = _words(now) == _words(before)
+            else:
+                in_summary = name == "summary.csv"
+                largest = abs(old.at[row, "value"]) if in_summary else old[column].abs().max()
+                allowed = points / 100 if largest <= 1 else points  # a share, or a percentage
+                allowed = allowed if in_summary else max(allowed, DETAIL * largest)
+                allowed = 0 if column.startswith("published") else allowed
+                same = abs(float(now) - float(before)) <= allowed + 1e-9
+            if not same:
+                yield f"{row}, {column}: recorded {before}, now {now}"
+
+
+def _words(cell: object) -> str:
+    """Return a text cell without the figures that it quotes."""
+    return re.sub(r"[-+−]?\d+(\.\d+)?", "#", str(cell))

@@ -1,0 +1,22 @@
+"""The profiles. They differ in parameters only, and each notebook gets those that it declares."""
+
+from typing import Any
+
+PROFILES: dict[str, dict[str, Any]] = {
+    "paper": {},  # the notebooks' own defaults
+    "quick": {
+        "n_splits": 2,
+        "train_per_class": 8,
+        "test_per_class": 4,
+        "photo_size": 250,
+        "word_scale": 0.1,
+    },
+    "demo": {
+        "dataset": "drawn",
+        "n_splits": 2,
+        "train_per_class": 6,
+        "test_per_class": 4,
+        "photo_size": 200,
+        "word_scale": 0.04,
+    },
+}

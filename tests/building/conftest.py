@@ -1,0 +1,67 @@
+import shutil
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from flowerlib.building import SOURCES
+
+COMMON = """dataset: str = "drawn"  # the photos
+data_dir: Optional[str] = None  # where they are
+results_dir: Optional[str] = None  # where results go
+"""
+RECORD = """from pathlib import Path
+Path(results_dir, "summary").mkdir(exist_ok=True)
+_ = Path(results_dir, "summary", "{0}.csv").write_text(f"id,value,std,published\\n{0},{1},1,\\n")
+"""
+
+
+def write_notebook(path, parameters, *cells):
+    head = [
+        new_markdown_cell(f"# Chapter {path.stem[:2]}\n\nAn opening.\n\n## A section"),
+        new_code_cell("from typing import Optional"),
+        new_code_cell(COMMON + parameters, metadata={"tags": ["parameters"]}),
+    ]
+    body = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(new_notebook(cells=head + body, metadata={"kernelspec": kernel}), path)
+
+
+@pytest.fixture
+def sources(tmp_path):
+    """A book of two tiny chapters under the project's own configuration."""
+    root = tmp_path / "sources"
+    shutil.copytree(SOURCES / "book" / "_static", root / "book" / "_static")
+    for name in ("_config.yml", "pyproject.toml", "book/record.md"):
+        shutil.copyfile(SOURCES / name, root / name)
+    (root / "_toc.yml").write_text(
+        "format: jb-book\nroot: book/index\nchapters:\n"
+        "- file: notebooks/00_first\n- file: notebooks/01_second\n- file: book/record\n"
+    )
+    (root / "book" / "index.md").write_text(
+        "# Tiny\n\n[On](../notebooks/01_second.ipynb#a-section)\n\n"
+        "```{include} results/verdict.md\n```\n\n![A chart](results/chart.png)\n"
+    )
+    (root / "book" / "results").mkdir()
+    (root / "book" / "results" / "verdict.md").write_text("The recorded verdict.")
+    write_notebook(
+        root / "notebooks" / "00_first.ipynb",
+        'seed: int = 0  # a seed\nsizes: list[int] = [1, 2]  # sizes\ncode: str = ""  # is run',
+        RECORD.format("first", "{seed + sum(sizes)}"),
+        "exec(code)",
+    )
+    write_notebook(
+        root / "notebooks" / "01_second.ipynb",
+        "seed: int = 0  # a seed\nshow_photos: bool = True  # photos",
+        "assert 'sizes' not in globals(), 'names must not pass between chapters'",
+        RECORD.format("second", "{seed + show_photos}"),
+        new_code_cell(
+            "import sys, PIL.Image\nfrom IPython.display import Markdown, display\n"
+            "picture = PIL.Image.new('L', (9, 9))\npicture.save(Path(results_dir, 'chart.png'))\n"
+            "print('NOISE'.lower(), file=sys.stderr)\n"
+            "display(picture, Markdown('| a |\\n|---|\\n| **said** |'))",
+            metadata={"mystnb": {"figure": {"name": "dot", "caption": "A dot."}}},
+        ),
+    )
+    return root

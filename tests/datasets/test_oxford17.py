@@ -1,0 +1,152 @@
+import hashlib
+import io
+import shutil
+import socket
+import tarfile
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import PIL.Image
+import pytest
+from scipy.io import savemat
+
+from flowerlib.datasets import load, oxford17
+from flowerlib.errors import FlowerError
+
+LISTED = [1, 2, 3, 9, 10, 11, 12]  # of the first and third class, at four photos per class
+
+
+@pytest.fixture
+def original(tmp_path):
+    """A small folder with Oxford's layout."""
+    folder = tmp_path / "original" / "oxford17"
+    (folder / "jpg").mkdir(parents=True)
+    (folder / "trimaps").mkdir()
+    noise = PIL.Image.fromarray(np.random.default_rng(0).integers(0, 255, (64, 64), np.uint8))
+    for number in range(1, 69):
+        noise.save(folder / "jpg" / f"image_{number:04d}.jpg")
+    for number in [*LISTED, 5]:
+        noise.save(folder / "trimaps" / f"image_{number:04d}.png")
+    (folder / "jpg" / "files.txt").write_text("a list")
+    savemat(folder / "trimaps" / "imlist.mat", {"imlist": np.array(LISTED[::-1], np.uint16)})
+    splits = {
+        f"{part}{split}": np.arange(0, 68, 4) + (split + place) % 4 + 1
+        for split in (1, 2, 3)
+        for place, part in enumerate(("trn", "val", "tst"))
+    }
+    savemat(folder / "datasplits.mat", splits)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def server(original, tmp_path, monkeypatch):
+    """Stand in for Oxford on loopback, in every test of this file."""
+    served = tmp_path / "served"
+    served.mkdir()
+    parts = {}
+    for part, (name, _) in oxford17.PARTS.items():
+        if name == part:
+            shutil.copyfile(original / part, served / name)
+        else:
+            with tarfile.open(served / name, "w:gz") as archive:
+                archive.add(original / part, part)
+        parts[part] = name, hashlib.sha256((served / name).read_bytes()).hexdigest()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            server.asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=served)) as server:
+        server.asked, server.folder = [], served
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(oxford17, "URL", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setattr(oxford17, "PARTS", parts)
+        monkeypatch.setattr(oxford17, "PER_CLASS", 4)
+        monkeypatch.setattr(oxford17, "BROKEN_TRIMAPS", (11,))
+        yield server
+        server.shutdown()
+
+
+def test_a_copy_is_only_read(original, server):
+    def state():
+        return {path: path.stat().st_ctime_ns for path in [original, *original.rglob("*")]}
+
+    before = state()
+    data = load("oxford17", original.parent)
+    assert state() == before and server.asked == []
+
+    assert data.everything.labels.tolist() == np.repeat(range(17), 4).tolist()
+    with_trimap = [n for n, photo in enumerate(data.everything.photos, 1) if photo.trimap]
+    assert with_trimap == [1, 2, 3, 5, 9, 10, 12]
+    assert data.annotated.numbers.tolist() == [1, 2, 3, 9, 10, 12]
+    assert data.annotated.labels.tolist() == [0, 0, 0, 1, 1, 1]
+    assert data.annotated.classes == ("daffodil", "lily_of_the_valley")
+    firsts = [(s.seed, s.train.numbers[0], s.test.numbers[0]) for s in data.official_splits()]
+    assert firsts == [(0, 2, 4), (1, 3, 1), (2, 4, 2)]
+    assert data.validation_split().test.photos[1].source.name == "image_0007.jpg"
+
+
+def test_it_is_downloaded_once(tmp_path, server):
+    for _ in range(2):
+        assert len(load("oxford17", tmp_path / "new").everything) == 68
+    assert sorted(server.asked) == ["/17flowers.tgz", "/datasplits.mat", "/trimaps.tgz"]
+    assert {path.name for path in (tmp_path / "new" / "oxford17").iterdir()} == {*oxford17.PARTS}
+
+
+def test_archives_placed_by_hand_are_unpacked(tmp_path, server):
+    shutil.copytree(server.folder, tmp_path / "new" / "oxford17")
+    assert len(load("oxford17", tmp_path / "new").annotated) == 6
+    assert server.asked == []
+
+
+def test_a_wrong_download_is_not_kept_and_the_next_run_resumes(tmp_path, server):
+    good = (server.folder / "17flowers.tgz").read_bytes()
+    (server.folder / "17flowers.tgz").write_bytes(good[:-100])
+    with pytest.raises(FlowerError, match="17flowers.tgz.*SHA256"):
+        load("oxford17", tmp_path / "new")
+    kept = {path.name for path in (tmp_path / "new" / "oxford17").iterdir()}
+    assert kept == {"datasplits.mat", "trimaps"}
+
+    (server.folder / "17flowers.tgz").write_bytes(good)
+    server.asked.clear()
+    load("oxford17", tmp_path / "new")
+    assert server.asked == ["/17flowers.tgz"]
+
+
+def test_an_archive_cannot_write_outside_its_folder(tmp_path, server):
+    folder = shutil.copytree(server.folder, tmp_path / "new" / "oxford17")
+    with tarfile.open(folder / "17flowers.tgz", "w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("../../stray"), io.BytesIO())
+    with pytest.raises(FlowerError, match="17flowers.tgz"):
+        load("oxford17", folder.parent)
+    assert not list(tmp_path.rglob("stray"))
+
+
+@pytest.mark.parametrize("listening", [False, True])
+def test_with_no_answer_it_says_what_to_put_where(tmp_path, monkeypatch, listening):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        if listening:
+            silent.listen()
+        monkeypatch.setattr(oxford17, "URL", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        monkeypatch.setattr(oxford17, "PATIENCE", 0.1)
+        with pytest.raises(FlowerError) as refusal:
+            load("oxford17", tmp_path / "new")
+    for words in ("cannot be reached", "17flowers.tgz", str(tmp_path / "new"), "make demo"):
+        assert words in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "name", ["jpg/image_0040.jpg", "trimaps/image_0009.png", "trimaps/imlist.mat"]
+)
+def test_a_damaged_or_missing_file_is_named_even_after_a_good_load(original, name):
+    load("oxford17", original.parent)
+    content = (original / name).read_bytes()
+    (original / name).write_bytes(content[: len(content) // 2])
+    for _ in range(2):
+        with pytest.raises(FlowerError, match=f"missing or damaged: .*{name.split('/')[1]}"):
+            load("oxford17", original.parent)
+        (original / name).unlink(missing_ok=True)
