@@ -14,3 +14,8 @@ def spreadsheet_text(name: object) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     text = printable(name)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 photo" or "2 photos"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -113,7 +113,7 @@ def _overlay(first: _View, second: _View) -> float:
         first.descriptors, second.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=1
     )
     close = np.flatnonzero(bits <= MAX_BITS)
-    matched, unique = np.unique(partners[close], return_index=True)
+    matched, unique = np.unique(partners[close].astype(np.intp), return_index=True)
     if len(matched) < MIN_MATCHES:
         return 0
     move, agreeing = cv2.estimateAffinePartial2D(  # RANSAC, which OpenCV seeds alike every time
@@ -122,7 +122,7 @@ def _overlay(first: _View, second: _View) -> float:
     if move is None or agreeing.sum() < MIN_MATCHES:
         return 0
     shape, zoom = second.gray.shape[::-1], np.hypot(*move[0, :2])
-    shared = cv2.warpAffine(np.ones_like(first.gray), move, shape, flags=cv2.INTER_NEAREST) > 0
+    shared = cv2.warpAffine(np.ones_like(first.gray), move, shape).astype(bool)
     if not 0.3 < zoom < 3 or shared.mean() < MIN_SHARED * min(zoom**2, 1):
         return 0
     laid = cv2.warpAffine(first.gray, move, shape, borderMode=cv2.BORDER_REPLICATE)

@@ -6,7 +6,10 @@ import typer
 
 from flowerlib.cli.book import book
 from flowerlib.cli.compare import compare
+from flowerlib.cli.evaluate import evaluate
+from flowerlib.cli.predict import predict
 from flowerlib.cli.terminal import complain
+from flowerlib.cli.train import train
 from flowerlib.errors import FlowerError
 
 app = typer.Typer(
@@ -18,16 +21,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(book)
+app.command()(train)
+app.command()(predict)
+app.command()(evaluate)
 app.command()(compare)
-
-
-@app.callback()
-def _commands() -> None:
-    pass
 
 
 def main() -> None:
     """Run a command. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="flowerlib")
     except FlowerError as error:
