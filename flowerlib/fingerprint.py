@@ -48,6 +48,8 @@ def _digest(text: str) -> str:
 
 
 def _spell(value: Any) -> str:
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return repr(int(value))  # a threshold of 100.0 is a threshold of 100
     if value is None or isinstance(value, str | int | float | np.generic):
         return repr(value)
     if isinstance(value, list | tuple | range):

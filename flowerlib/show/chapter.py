@@ -108,17 +108,20 @@ class Chapter:
         if self.drawn:
             frame = frame.drop(columns=[c for c in frame if str(c).startswith("published")])
         if name:
-            self.save(f"{name}.csv", frame.round(digits + 1).to_csv(lineterminator="\n").encode())
+            self.save_table(frame, name, digits + 1)
         shown = frame.rename_axis(index=None, columns=frame.index.name)
         display(HTML(shown.to_html(float_format=f"{{:.{digits}f}}".format, na_rep="–", border=0)))
 
     def record(self, name: str, rates: Array) -> dict[str, float]:
         """Enter one figure per split in summary.csv, and return it as a table's row."""
         row = self._summary[name] = (*mean_and_spread(rates), self.published(name))
-        frame = pd.DataFrame(self._summary, index=["value", "std", "published"]).T.round(3)
-        text = frame.to_csv(index_label="id", lineterminator="\n")
-        self.save(f"summary/{self.number}.csv", text.encode())
+        frame = pd.DataFrame(self._summary, index=["value", "std", "published"]).T
+        self.save_table(frame.rename_axis("id"), f"summary/{self.number}", 3)
         return dict(zip(("ARR (%)", "± sd", "published"), row, strict=True))
+
+    def save_table(self, frame: pd.DataFrame, name: str, digits: int = 2) -> None:
+        """Write a table to the results as NAME.csv."""
+        self.save(f"{name}.csv", frame.round(digits).to_csv(lineterminator="\n").encode())
 
     def save(self, name: str, content: bytes) -> None:
         """Write one file of the results."""

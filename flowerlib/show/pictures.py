@@ -7,7 +7,7 @@ import cv2
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 
 from flowerlib.arrays import Array, Image, Mask
@@ -54,23 +54,19 @@ def cut_out(rgb: Image, mask: Mask) -> Image:
     return np.where(mask[..., None], rgb, faded[..., None])
 
 
-def draw_keypoints(axis: Axes, keypoints: Array, colour: str, angles: Array | None = None) -> None:
-    """Draw a circle of each keypoint's size, with a radius at `angles` (radians) if given."""
+def draw_keypoints(axis: Axes, keypoints: Array, colour: str) -> None:
+    """Draw a circle of each keypoint's size."""
     centres, sizes = keypoints[:, :2], keypoints[:, 2]
     circles = EllipseCollection(
         sizes, sizes, 0, units="xy", offsets=centres, offset_transform=axis.transData
     )
     circles.set(facecolor="none", edgecolor=colour, linewidth=0.7)
     axis.add_collection(circles, autolim=False)
-    if angles is not None:
-        tips = centres + sizes[:, None] / 2 * np.column_stack([np.cos(angles), np.sin(angles)])
-        radii = LineCollection(list(np.stack([centres, tips], axis=1)), color=colour, linewidth=0.7)
-        axis.add_collection(radii, autolim=False)
 
 
 def upright_window(image: Image, centre: Array, width: float, angle: float, side: int) -> Image:
-    """Return the square `width` pixels wide around `centre`, turned so `angle` points right."""
-    matrix = cv2.getRotationMatrix2D(tuple(map(float, centre)), np.degrees(angle), side / width)
+    """Return the square `width` pixels wide around `centre`, with `angle` degrees to the right."""
+    matrix = cv2.getRotationMatrix2D(tuple(map(float, centre)), float(angle), side / width)
     matrix[:, 2] += (side - 1) / 2 - centre
     return cv2.warpAffine(image, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
 
