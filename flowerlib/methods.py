@@ -4,10 +4,11 @@ from flowerlib.classifiers import Ridge, Svm
 from flowerlib.encoders.fisher import Fisher
 from flowerlib.encoders.unit import Joined
 from flowerlib.encoders.words import Words
-from flowerlib.features.colour import ColourPatches
+from flowerlib.features.colour import ColourPatches, ColourPixels
 from flowerlib.features.deep import Dinov2
 from flowerlib.features.dense import DenseColour, DenseSift
 from flowerlib.features.keypoints import SurfBoundary, SurfForeground
+from flowerlib.features.nilsback import Hog, SiftBoundary, SiftForeground
 from flowerlib.segmentation.grabcut import GrabCut
 from flowerlib.segmentation.otsu import Otsu
 from flowerlib.segmentation.whole import Whole
@@ -22,6 +23,18 @@ PAPER = Method(
         Feature("surf_boundary", SurfBoundary(), Words(800), "gaussian", 0.15),
     ),
     Svm(rule="one-versus-one"),
+)
+
+NILSBACK = Method(
+    "nilsback",
+    Otsu(),
+    (
+        Feature("hsv", ColourPixels(space="hsv"), Words(1100), "chi2", 0.25),
+        Feature("sift_foreground", SiftForeground(), Words(1500), "chi2", 0.25),
+        Feature("sift_boundary", SiftBoundary(), Words(1500), "chi2", 0.25),
+        Feature("hog", Hog(), Words(500), "chi2", 0.25),
+    ),
+    Svm(rule="one-versus-rest"),
 )
 
 FISHER = Method(
@@ -39,4 +52,4 @@ DINOV2 = Method(
     "dinov2", Whole(), (Feature("dinov2", Dinov2(), Joined(), "gaussian", 1.0),), Ridge(), size=224
 )
 
-METHODS = {method.name: method for method in (PAPER, FISHER, DINOV2)}
+METHODS = {method.name: method for method in (PAPER, NILSBACK, FISHER, DINOV2)}
