@@ -30,7 +30,7 @@ NILSBACK = Method(
     Otsu(),
     (
         Feature("hsv", ColourPixels(space="hsv"), Words(1100), "chi2", 0.25),
-        Feature("sift_foreground", SiftForeground(), Words(1500), "chi2", 0.25),
+        Feature("sift_foreground", SiftForeground(points=3000), Words(1500), "chi2", 0.25),
         Feature("sift_boundary", SiftBoundary(), Words(1500), "chi2", 0.25),
         Feature("hog", Hog(), Words(500), "chi2", 0.25),
     ),
