@@ -1,14 +1,16 @@
 """Confidence intervals for a mean over splits that share photos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from flowerlib.arrays import Array
 from flowerlib.datasets.collection import Split
 from flowerlib.errors import check_at_least
+from flowerlib.study.experiment import Outcome
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,21 @@ def interval(values: Array, splits: Sequence[Split] = (), comparisons: int = 1) 
     reach = float(stdtrit(count - 1, 1 - 0.025 / comparisons) * error)
     mean = float(np.mean(values))
     return Interval(mean, mean - reach, mean + reach)
+
+
+def paired_gains(outcomes: Mapping[str, Outcome], reference: Outcome) -> dict[str, Interval]:
+    """Return each other outcome's ARR minus the reference's, paired split by split."""
+    return {
+        name: interval(outcome.rates - reference.rates, reference.splits)
+        for name, outcome in outcomes.items()
+        if outcome is not reference
+    }
+
+
+def gain_table(outcomes: Mapping[str, Outcome], gains: Mapping[str, Interval]) -> pd.DataFrame:
+    """Return each outcome's mean ARR, beside its gain and that gain's limits if it has one."""
+    rates = pd.Series({name: outcome.rates.mean() for name, outcome in outcomes.items()})
+    limits = [(gain.mean, gain.low, gain.high) for gain in gains.values()]
+    return rates.to_frame("ARR (%)").join(
+        pd.DataFrame(limits, list(gains), ["change", "from", "to"])
+    )

@@ -15,9 +15,22 @@ def reaches(ours: Interval, published: float) -> str:
     return HOLDS if ours.low >= published - MARGIN else UNDECIDED
 
 
+def under_every_reading(verdicts: Iterable[str]) -> str:
+    """Where the paper can be read in several ways, decide only if the readings agree."""
+    distinct = set(verdicts)
+    return distinct.pop() if len(distinct) == 1 else UNDECIDED
+
+
 def all_gain(gains: Iterable[Interval]) -> str:
     """Judge a claim that each of these paired differences is above zero."""
     gains = list(gains)
     if any(gain.high < 0 for gain in gains):
         return FAILS
     return HOLDS if all(gain.low > 0 for gain in gains) else UNDECIDED
+
+
+def markdown_table(claims: Iterable[tuple[str, str, str, str]]) -> str:
+    """Lay out claims, each with the published figure, ours and the verdict."""
+    lines = ["| Claim | Published | Ours [95 % interval] | Verdict |", "|---|---|---|---|"]
+    lines += [f"| {' | '.join(figures)} | **{verdict}** |" for *figures, verdict in claims]
+    return "\n".join(lines) + "\n"
