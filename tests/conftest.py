@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+from flowerlib import datasets
+from flowerlib.datasets.collection import draw_split
+from flowerlib.methods import PAPER
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
@@ -18,3 +22,18 @@ def _own_folders(tmp_path_factory):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FLOWERLIB_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def drawn(_own_folders):
+    return datasets.load("drawn")
+
+
+@pytest.fixture(scope="session")
+def split(drawn):
+    return draw_split(drawn.annotated, seed=0, train=6, test=4)
+
+
+@pytest.fixture(scope="session")
+def small_paper():
+    return PAPER.but(size=200, words=20)

@@ -1,0 +1,75 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_sample_weight
+
+from flowerlib.classifiers import Ridge, Svm, folds, held_out_scores
+
+
+def problem(classes):
+    """Return overlapping, unbalanced, unsorted classes: both kernels, and the labels."""
+    random = np.random.default_rng(classes)
+    labels = random.permutation(np.repeat(np.arange(classes), 8 + 4 * np.arange(classes)))
+    training = np.eye(5)[labels] + random.normal(0, 0.6, (len(labels), 5))
+    return rbf_kernel(training), rbf_kernel(random.normal(0.2, 0.8, (70, 5)), training), labels
+
+
+def test_duels_are_libsvm_s_pairwise_margins():
+    inner, outer, labels = problem(5)
+    stock = SVC(C=10, kernel="precomputed", class_weight="balanced", decision_function_shape="ovo")
+    pairwise = stock.fit(inner, labels).decision_function(outer)
+    margins = np.full((len(outer), 5, 5), np.inf)
+    for column, (i, j) in enumerate(combinations(range(5), 2)):
+        margins[:, i, j], margins[:, j, i] = pairwise[:, column], -pairwise[:, column]
+    scores = Svm().fit(inner, labels).scores(outer)
+    np.testing.assert_allclose(scores, margins.min(axis=2), atol=1e-4)
+    undefeated = scores.max(axis=1) > 0
+    assert np.array_equal(scores.argmax(axis=1)[undefeated], stock.predict(outer)[undefeated])
+
+
+@pytest.mark.parametrize(("classes", "rule"), [(4, "one-versus-rest"), (2, "one-versus-one")])
+def test_each_class_against_the_rest(classes, rule):
+    inner, outer, labels = problem(classes)
+    weights = compute_sample_weight("balanced", labels)
+    expected = [
+        SVC(C=10, kernel="precomputed")
+        .fit(inner, labels == label, weights)
+        .decision_function(outer)
+        for label in range(classes)
+    ]
+    scores = Svm(rule=rule).fit(inner, labels).scores(outer)
+    np.testing.assert_allclose(scores, np.transpose(expected), atol=1e-4)
+
+
+def test_ridge_matches_scikit_learn():
+    inner, outer, labels = problem(3)
+    stock = KernelRidge(alpha=0.3, kernel="precomputed")
+    stock.fit(inner + 1, np.eye(3)[labels], compute_sample_weight("balanced", labels))
+    scores = Ridge(0.3).fit(inner, labels).scores(outer)
+    np.testing.assert_allclose(scores, stock.predict(outer + 1), atol=1e-4)
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=40), st.integers(2, 5), st.integers(0, 9))
+def test_folds_share_each_class_evenly_and_keep_twins_together(labels, count, seed):
+    labels = np.array(labels)
+    fold_of = folds(labels, count, seed)
+    for label in set(labels):
+        assert np.ptp(np.bincount(fold_of[labels == label], minlength=count)) <= 1
+    groups = np.random.default_rng(seed).integers(0, 9, len(labels))
+    fold_of = folds(labels, count, seed, groups)
+    assert all(len(set(fold_of[groups == group])) == 1 for group in groups)
+
+
+def test_a_held_out_photo_s_own_label_is_not_used():
+    inner, _, labels = problem(3)
+    fold_of = folds(labels, 3, 0)
+    changed = np.where(fold_of == 0, (labels + 1) % 3, labels)
+    before, after = (held_out_scores(Svm(), inner, each, fold_of) for each in (labels, changed))
+    assert np.array_equal(before[fold_of == 0], after[fold_of == 0])
+    assert not np.allclose(before[fold_of == 1], after[fold_of == 1])
