@@ -50,17 +50,14 @@ def each(
     if len(items) < 2:
         yield from map(function, items)
         return
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
     settings = _settings.get()
     remote = per_photo and settings.on_cluster
-    pool = Parallel(
-        -1 if remote else settings.jobs,
-        backend="dask" if remote else "threading",
-        return_as="generator",
-    )
+    with parallel_config("dask" if remote else "threading"):  # Parallel alone knows no "dask"
+        pool = Parallel(-1 if remote else settings.jobs, return_as="generator")
     with threadpool_limits(1, "blas"):
         results = pool(delayed(_alone)(function, item) for item in items)
         yield from tqdm(results, task, len(items), leave=False, disable=not settings.progress)
