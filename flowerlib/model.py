@@ -87,7 +87,10 @@ class Model(Stage):
     def scores(self, vectors: Sequence[Array]) -> Array:
         """Return (photos, classes) scores from a (photos, length) matrix per feature."""
         parts = zip(self.method.features, vectors, self.references, self.widths, strict=True)
-        weighted = [f.weight * kernels.kernel(f.kernel, *rest) for f, *rest in parts]
+        weighted = [
+            feature.weight * kernels.kernel(feature.kernel, own, references, width)
+            for feature, own, references, width in parts
+        ]
         return self.decision.scores(np.sum(weighted, axis=0))
 
 

@@ -27,6 +27,7 @@ HEAD = """<!DOCTYPE html>
   .output_html { overflow-x: auto }
   table { border-collapse: collapse; margin: 1rem 0; font-size: 0.875rem }
   th, td { padding: 0.2rem 0.7rem; border-bottom: 1px solid #ddd; text-align: right }
+  td { overflow-wrap: anywhere }
   th:first-child { text-align: left }
 </style>
 """
@@ -37,6 +38,7 @@ def write_report(path: Path, parameters: dict[str, Any]) -> None:
     notebook = nbformat.read(NOTEBOOK, 4)
     first_lines = [cell.source.partition("\n")[0] for cell in notebook.cells]
     del notebook.cells[first_lines.index(LEFT_OUT_FROM) :]
+    notebook.cells[0].source = notebook.cells[0].source.replace("09 · ", "")
     with TemporaryDirectory() as scratch, kernel() as python:
         copy = Path(scratch, NOTEBOOK.name)
         nbformat.write(notebook, copy)

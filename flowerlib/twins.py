@@ -16,7 +16,7 @@ from flowerlib.photo import Photo
 from flowerlib.reader import read_at_size
 
 SIZE = 120  # shorter side in pixels; a JPEG decodes this small in under a millisecond
-BY_COLOUR, BY_LAYOUT = 4, 1  # the lengths of a photo's two short lists
+BY_COLOUR, BY_LAYOUT = 3, 1  # the lengths of a photo's two short lists
 MAX_BITS = 56  # of 256, by which the descriptors of matching keypoints may differ
 MIN_MATCHES = 8
 MIN_SHARED = 0.25  # of the smaller photo's area

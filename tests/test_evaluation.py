@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from flowerlib.datasets.collection import Collection
+from flowerlib.datasets.drawn import draw
+from flowerlib.errors import FlowerError
+from flowerlib.evaluation import evaluate
+from flowerlib.methods import PAPER
+from flowerlib.model import Model
+from flowerlib.photo import Photo
+
+SMALL = PAPER.only("lab").but(size=128, words=20)
+GOLD, LILAC, CORAL = ([draw(label, seed)[0] for seed in range(7)] for label in (0, 2, 4))
+
+
+def collection(*pictures):
+    labels = np.repeat(range(len(pictures)), [len(own) for own in pictures])
+    photos = tuple(Photo(picture) for own in pictures for picture in own)
+    return Collection(photos, labels, ("gold", "lilac", "coral"), np.arange(len(labels)))
+
+
+def test_no_photo_is_scored_by_a_model_that_saw_it_or_its_twin(monkeypatch):
+    photos = collection([*GOLD[:4], GOLD[0][:, ::-1]], [*LILAC[:3], LILAC[1][15:, 20:]], CORAL[:2])
+    seen, fit = [], Model.fit
+    monkeypatch.setattr(Model, "fit", lambda *given: seen.append(given[1]) or fit(*given))
+    found = evaluate(SMALL, photos)
+    assert found.twins == [(0, 4), (6, 8)] and len(found.scored) == 11 and found.rate > 80
+    twin_of = {0: 4, 4: 0, 6: 8, 8: 6}
+    for index, fold in enumerate(found.fold_of):
+        assert photos.photos[index] not in seen[fold]
+        assert photos.photos[twin_of.get(index, index)] not in seen[fold]
+
+
+def test_a_class_of_one_distinct_photo_is_trained_on_but_not_scored():
+    found = evaluate(SMALL, collection(GOLD[:2], [LILAC[0], LILAC[0][:, ::-1]], CORAL[:3]))
+    assert found.scored.tolist() == [0, 1, 4, 5, 6]
+    assert np.isnan(found.class_rates).tolist() == [False, True, False]
+    assert found.probabilities.min() > 0
+    with pytest.raises(FlowerError, match="none can be held out"):
+        evaluate(SMALL, collection(GOLD[:1], LILAC[:1], CORAL[:1]))
+
+
+def test_a_test_folder_with_a_shared_and_a_mislabelled_twin():
+    training = collection(GOLD[:4], LILAC[:4], CORAL[:4])
+    test = collection([GOLD[4], GOLD[0][10:], LILAC[2][:, ::-1]], LILAC[4:5])
+    found = evaluate(SMALL, training, test)
+    assert (found.shared_twins, found.conflicting_twins) == ([(0, 13), (6, 14)], [(6, 14)])
+    assert found.confusion.tolist() == [[2, 1, 0], [0, 1, 0], [0, 0, 0]]
+    assert found.rate == pytest.approx(100 * (2 / 3 + 1) / 2)
+    assert found.rate_without_shared_twins == 100
+    assert [mistake[:3] for mistake in found.mistakes] == [(test.photos[2], "gold", "lilac")]
+
+    relabelled = evaluate(SMALL, training, replace(test, labels=np.array([2, 1, 1, 0])))
+    assert np.array_equal(relabelled.probabilities, found.probabilities)
+    assert evaluate(SMALL, training, training).rate_without_shared_twins is None
