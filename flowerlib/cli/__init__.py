@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from flowerlib.cli.benchmark import benchmark
 from flowerlib.cli.book import book
 from flowerlib.cli.compare import compare
 from flowerlib.cli.evaluate import evaluate
@@ -25,6 +26,7 @@ app.command()(train)
 app.command()(predict)
 app.command()(evaluate)
 app.command()(compare)
+app.command()(benchmark)
 
 
 def main() -> None:

@@ -67,7 +67,7 @@ def draw_keypoints(axis: Axes, keypoints: Array, colour: str) -> None:
 def upright_window(image: Image, centre: Array, width: float, angle: float, side: int) -> Image:
     """Return the square `width` pixels wide around `centre`, with `angle` degrees to the right."""
     matrix = cv2.getRotationMatrix2D(tuple(map(float, centre)), float(angle), side / width)
-    matrix[:, 2] += (side - 1) / 2 - centre
+    matrix[:, 2] = matrix[:, 2] + (side - 1) / 2 - centre
     return cv2.warpAffine(image, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -1,6 +1,7 @@
 """One look, and one name and colour per feature, throughout the book."""
 
 import matplotlib as mpl
+from matplotlib.rcsetup import cycler
 
 WIDTH = 8.0  # inches: the width of a page's text
 GREY = "#777777"
@@ -32,7 +33,7 @@ def apply() -> None:
     """Set matplotlib's defaults."""
     mpl.rcParams.update(
         {
-            "axes.prop_cycle": mpl.cycler(color=[colour for _, colour in FEATURES.values()]),
+            "axes.prop_cycle": cycler(color=[colour for _, colour in FEATURES.values()]),
             "axes.spines.right": False,
             "axes.spines.top": False,
             "axes.titlesize": 10,
