@@ -33,14 +33,23 @@ sphinx:
       - sphinx_togglebutton
     autodoc_member_order: bysource
     autodoc_typehints: none
+    default_role: code
     html_context: { default_mode: auto }
     html_copy_source: false
     html_css_files: [book.css]
     html_show_search_summary: false # fetching summaries fails from file://
     html_static_path: [book/_static]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: [] # the side bar has the search field
+      use_download_button: false
     html_use_index: false
     html_domain_indices: false
     myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    nb_code_prompt_hide: Hide the code
+    nb_code_prompt_show: Show the code
     nb_merge_streams: true
     nb_render_markdown_format: myst
     numfig_format: { figure: "Fig. %s", table: "Table %s" }

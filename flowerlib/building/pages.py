@@ -43,7 +43,7 @@ def stage(sources: Path, run: Path, record: dict[str, Any], notice: str) -> Path
         (folder / "notebooks" / chapter.name).write_text(json.dumps(notebook), "utf-8")
 
     config = yaml.safe_load((sources / "_config.yml").read_bytes())
-    config["html"]["announcement"] = notice
+    config["sphinx"]["config"]["html_theme_options"]["announcement"] = notice
     if len(record["seconds"]) < len(chapters):
         # The sections, figures and charts of the other chapters do not exist.
         config["sphinx"]["config"]["suppress_warnings"] += ["myst.xref_missing", "ref"]

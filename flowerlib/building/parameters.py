@@ -92,6 +92,8 @@ def read_file(path: Path) -> dict[str, Any]:
         pairs = loader.construct_pairs(root, deep=True) if root else []
     except (OSError, yaml.YAMLError) as error:
         raise FlowerError(f"cannot read {path} as lines of `name: value`: {error}") from error
+    if not pairs:
+        raise FlowerError(f"{path} sets no parameter: write lines such as `seed: 7`")
     names = [name for name, _ in pairs]
     for name in names:
         if not isinstance(name, str) or names.count(name) > 1:

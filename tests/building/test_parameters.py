@@ -55,7 +55,7 @@ def test_a_parameter_file_is_yaml_or_json(tmp_path, text, encoding):
     assert read_file(tmp_path / "p") == {"a": "no", "b": ["1", "2"]}
 
 
-@pytest.mark.parametrize("text", ["seed = 1", "- 1", "a: [", "a: 1\na: 2", None])
+@pytest.mark.parametrize("text", ["seed = 1", "- 1", "a: [", "a: 1\na: 2", "\n", None])
 def test_a_bad_parameter_file_is_named(tmp_path, text):
     if text:
         (tmp_path / "mine.yml").write_text(text)

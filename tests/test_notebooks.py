@@ -1,0 +1,75 @@
+"""The rules that every committed notebook keeps."""
+
+import re
+import subprocess
+import sys
+
+import nbformat
+import papermill
+import pytest
+
+from flowerlib.building import SOURCES
+from flowerlib.building.parameters import convert, declared
+from flowerlib.building.profiles import PROFILES
+
+NOTEBOOKS = sorted(SOURCES.glob("notebooks/*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def cells(path, kind):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
+
+
+def test_the_contents_list_every_notebook():
+    listed = re.findall(r"notebooks/(\w+)", (SOURCES / "_toc.yml").read_text("utf-8"))
+    assert listed == [path.stem for path in NOTEBOOKS]
+
+
+def test_every_value_of_a_profile_reaches_a_notebook():
+    known = {name for path in NOTEBOOKS for name in declared(path)}
+    assert {name for values in PROFILES.values() for name in values} <= known
+
+
+@each_notebook
+def test_it_is_committed_without_outputs_or_directives(path):
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    assert notebook.cells[0].source.startswith("# ")
+    assert not any(cell.outputs or cell.execution_count for cell in cells(path, "code"))
+    prose = "\n".join(cell.source for cell in cells(path, "markdown"))
+    assert not re.search(r"(```|:::)\{|\{\w+\}`", prose)
+    assert "## Exercises" in prose
+
+
+@each_notebook
+def test_every_parameter_is_typed_and_documented(path):
+    (cell,) = [c for c in cells(path, "code") if "parameters" in c.metadata.get("tags", [])]
+    shown, parameters = papermill.inspect_notebook(path), declared(path)  # as --help-notebook does
+    assert set(shown) == set(parameters) == set(re.findall(r"^\w+", cell.source, re.MULTILINE))
+    assert {"dataset", "data_dir", "results_dir", "show_photos"} <= set(parameters)
+    for name, parameter in parameters.items():
+        assert shown[name]["help"], name
+        assert convert(name, str(parameter.default), parameter.kind) == parameter.default
+
+
+@each_notebook
+def test_every_figure_has_a_caption_and_alt_text(path):
+    for cell in cells(path, "code"):
+        if re.search(r"chapter\.(show|show_photos|interact)\(", cell.source):
+            options = cell.metadata.get("mystnb", {})
+            assert options.get("figure", {}).get("caption"), cell.source
+            assert options.get("image", {}).get("alt"), cell.source
+
+
+@each_notebook
+def test_it_runs_alone_under_plain_papermill(path, tmp_path):
+    """As in JupyterLab: from notebooks/, with no results folder, so with live widgets."""
+    values = PROFILES["demo"] | {"n_splits": 3}
+    own = {name: value for name, value in values.items() if name in declared(path)}
+    before = set(path.parent.iterdir())
+    command = [sys.executable, "-m", "papermill", path.name, tmp_path / path.name, "-y", str(own)]
+    run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    # A widget keeps its callback's error in its own state, where papermill does not look.
+    assert '"output_type": "error"' not in (tmp_path / path.name).read_text("utf-8")
+    assert set(path.parent.iterdir()) == before
