@@ -1,6 +1,6 @@
 """Invented flowers with trimaps, drawn from a seed: for the demo and the tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -44,9 +44,16 @@ HEIGHT, WIDTH = 200, 256
 TWINS = {12: (3, False), 24: (14, True), 36: (29, False), 48: (41, True)}  # original, cropped
 
 
-def draw(label: int, seed: int = 0) -> tuple[Image, Image]:
-    """Return an RGB picture of class `label`, and its trimap: 1 flower, 2 background, else 0."""
+def draw(label: int, seed: int = 0, hybrid: bool = False) -> tuple[Image, Image]:
+    """Return an RGB picture of class `label`, and its trimap: 1 flower, 2 background, else 0.
+
+    A `hybrid` has the colour or the form of another class, which misleads a classifier.
+    """
     species, random = SPECIES[CLASSES[label]], np.random.default_rng([label, seed])
+    if hybrid:
+        other = SPECIES[CLASSES[(label + random.integers(1, len(CLASSES))) % len(CLASSES)]]
+        form, colour_from = (species, other) if random.random() < 0.5 else (other, species)
+        species = replace(form, colour=colour_from.colour, heart_colour=species.heart_colour)
     picture, flower = _meadow(random), np.zeros((HEIGHT, WIDTH), np.uint8)
     centre = np.array([WIDTH, HEIGHT]) * random.uniform(0.43, 0.57, 2)
     stalk = np.array([centre, centre + (random.uniform(-40, 40), HEIGHT)])
@@ -95,7 +102,7 @@ def load() -> Dataset:
         file, trimap_file = (folder / f"image_{number:04d}.{kind}" for kind in ("jpg", "png"))
         if not (file.exists() and trimap_file.exists()):
             original, cropped = TWINS.get(number, (number, False))
-            picture, trimap = draw(label, original)
+            picture, trimap = draw(label, original, hybrid=original % 4 == 0)
             part = np.s_[8:-8, 24:-12] if cropped else np.s_[:]
             _save(picture[part], file, quality=92 if original == number else 75)
             _save(trimap[part], trimap_file)
