@@ -82,7 +82,6 @@ def _unit(values: Array) -> Array:
 
 
 def _view(gray: Image) -> _View:
-    gray = np.ascontiguousarray(gray)
     orb = cv2.ORB.create(160, 1.25, 4, edgeThreshold=14, patchSize=19, fastThreshold=8)
     keypoints, descriptors = orb.detectAndCompute(gray, None)
     return _View(gray, np.array([point.pt for point in keypoints], np.float32), descriptors)

@@ -1,6 +1,10 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import sys
+import threading
+import warnings
 
 import typer
 
@@ -30,14 +34,30 @@ app.command()(benchmark)
 
 
 def main() -> None:
-    """Run a command. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
+    """Run a command, and exit with its status."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Collecting garbage during the imports and at the exit would add a fifth to a prediction.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    warnings.filterwarnings("ignore", module="joblib")  # it lists the tasks that a stop cancels
+    status = _run()
+    if status:
+        # A worker that is still inside OpenCV when Python ends would abort the process.
+        gc.collect()
+        for thread in threading.enumerate():
+            if type(thread).__module__ == "multiprocessing.dummy":
+                thread.join(10)
+    sys.exit(status)
+
+
+def _run() -> str | int | None:
     try:
         app(prog_name="flowerlib")
+    except SystemExit as end:  # Typer's way to end, also on Ctrl-C and on a closed pipe
+        return end.code
     except FlowerError as error:
         complain(f"error: {error}")
-        sys.exit(1)
     except OSError as error:
         place = error.filename2 or error.filename
         complain(f"error: {place}: {error.strerror}" if place else f"error: {error}")
-        sys.exit(1)
+    return 1

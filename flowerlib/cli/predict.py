@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -31,6 +32,8 @@ def predict(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Name the flower in each photo."""
+    # The cores are shared out by photo, and starting BLAS's own threads takes as long as one.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from flowerlib import modelfile
     from flowerlib.choice import choose_method
 
