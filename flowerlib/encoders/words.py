@@ -57,11 +57,12 @@ class Vocabulary(Stage):
         # Colours recur from photo to photo, so each is looked up once.
         red, green, blue = descriptors.T.astype(np.intp)
         codes = red << 16 | green << 8 | blue
-        new = np.flatnonzero(self._word_of_colour[codes] == 0)
+        known = self._word_of_colour  # read once: from Python 3.12, two threads may each make one
+        new = np.flatnonzero(known[codes] == 0)
         distinct, first = np.unique(codes[new], return_index=True)
         words = nearest(descriptors[new[first]], self.centres.astype(np.float64))
-        self._word_of_colour[distinct] = words + 1
-        return self._word_of_colour[codes] - 1
+        known[distinct] = words + 1
+        return known[codes] - 1
 
     def encode(self, descriptors: Descriptors) -> Array:
         """Return each word's share of the descriptors; all zero if there are none."""
