@@ -45,7 +45,9 @@ def test_it_is_committed_without_outputs_or_directives(path):
 def test_every_parameter_is_typed_and_documented(path):
     (cell,) = [c for c in cells(path, "code") if "parameters" in c.metadata.get("tags", [])]
     shown, parameters = papermill.inspect_notebook(path), declared(path)  # as --help-notebook does
-    assert set(shown) == set(parameters) == set(re.findall(r"^\w+", cell.source, re.MULTILINE))
+    assert (
+        set(shown) == set(parameters) == set(re.findall(r"^(\w+) ?[:=]", cell.source, re.MULTILINE))
+    )
     assert {"dataset", "data_dir", "results_dir", "show_photos"} <= set(parameters)
     for name, parameter in parameters.items():
         assert shown[name]["help"], name

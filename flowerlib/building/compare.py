@@ -9,7 +9,9 @@ import pandas as pd
 from flowerlib.errors import FlowerError, check_at_least
 
 OPTIONAL = "dinov2"  # runs only with the extra `deep`
-DETAIL = 0.1  # outside summary.csv, the share of a column's largest value that a cell may move
+# Other tables than summary.csv have single classes, where one photo is worth 2.2 points. A cell
+# there may move by this many tolerances, or by this share of its column's largest value.
+DETAIL_TOLERANCES, DETAIL_SHARE = 4, 0.1
 
 
 def drift(fresh: Path, recorded: Path, tolerance: float) -> tuple[list[str], list[str]]:
@@ -34,7 +36,18 @@ def drift(fresh: Path, recorded: Path, tolerance: float) -> tuple[list[str], lis
             continue
         new, old = (_without(_read(folder / name), skipped) for folder in (fresh, recorded))
         found += [f"{name}: {line}" for line in _differences(new, old, name, tolerance)]
+    now, before = _verdicts(fresh), _verdicts(recorded)
+    for claim in before | now:
+        if now.get(claim) != before.get(claim):
+            found.append(f"verdict.md: {claim}: recorded {before.get(claim)}, now {now.get(claim)}")
     return found, left_out
+
+
+def _verdicts(results: Path) -> dict[str, str]:
+    """Return the first and last cell of each row of the verdict's table."""
+    file = results / "verdict.md"
+    text = file.read_text("utf-8") if file.exists() else ""
+    return dict(re.findall(r"^\| (.+?) \|.*\| \*\*(.+)\*\* \|$", text, re.MULTILINE))
 
 
 def _read(path: Path) -> pd.DataFrame:
@@ -68,7 +81,8 @@ def _differences(new: pd.DataFrame, old: pd.DataFrame, name: str, points: float)
                 in_summary = name == "summary.csv"
                 largest = abs(old.at[row, "value"]) if in_summary else old[column].abs().max()
                 allowed = points / 100 if largest <= 1 else points  # a share, or a percentage
-                allowed = allowed if in_summary else max(allowed, DETAIL * largest)
+                if not in_summary:
+                    allowed = max(DETAIL_TOLERANCES * allowed, DETAIL_SHARE * largest)
                 allowed = 0 if column.startswith("published") else allowed
                 same = abs(float(now) - float(before)) <= allowed + 1e-9
             if not same:

@@ -76,7 +76,7 @@ class Kernel(AsyncKernelManager):
             _write(progress["notebook"], failed)
             first_line = progress["cell"].source.partition("\n")[0]
             raise FlowerError(
-                f"{source.name} failed in cell {progress['cell_index'] + 1} (`{first_line}`): "
+                f"{source.name} failed in cell [{_number(progress)}] (`{first_line}`): "
                 f"{_cause(error, cell_timeout)}\nThe notebook is kept as {failed}"
             ) from error
         _write(executed, target)
@@ -111,6 +111,12 @@ def kernel() -> Iterator[Kernel]:
             yield running
         finally:
             running.stop()
+
+
+def _number(progress: dict[str, Any]) -> int:
+    """Return the number that Jupyter shows beside the running cell."""
+    cells = progress["notebook"].cells
+    return sum(cell.cell_type == "code" for cell in cells[: cells.index(progress["cell"]) + 1])
 
 
 def _cause(error: Exception, cell_timeout: int | None) -> str:

@@ -4,11 +4,13 @@ from typer.testing import CliRunner
 from flowerlib.building.compare import drift
 from flowerlib.cli import app
 from flowerlib.errors import FlowerError
+from flowerlib.study.verdict import markdown_table
 
 FILES = {
     "summary.csv": "id,value,std,published\nlab,65.0,2.0,65.76\noverlap,0.88,,\n"
     "timing_paper,30,,\ndinov2_paper,99.5,0.1,\n",
     "classes.csv": "class,lab,dinov2,verdict\niris,80,100,holds by 2.1\niris,40,99,cannot tell\n",
+    "verdict.md": markdown_table([("Lab beats HSV", "+2", "+1.9", "does not hold")]),
     "timing_stages.csv": "stage,seconds\nsurf,3\n",
 }
 
@@ -37,6 +39,8 @@ def folders(tmp_path):
         ("surf,3", "surf,300", None),
         ("iris,40", "iris,47", None),
         ("iris,40", "iris,49", "iris #2, lab"),
+        ("+1.9", "+2.2", None),
+        ("does not hold", "holds", "Lab beats HSV: recorded does not hold, now holds"),
         ("by 2.1", "by 2.3", None),
         ("cannot tell", "holds", "verdict"),
     ],

@@ -74,7 +74,9 @@ def test_a_failure_names_its_cell_and_leaves_the_last_book(sources, tmp_path):
     }
     for code, cause in faults.items():
         timeout = 3 if "sleep" in code else None
-        with pytest.raises(FlowerError, match=rf"00_first.ipynb failed in cell 6 .*exec.*{cause}"):
+        with pytest.raises(
+            FlowerError, match=rf"00_first.ipynb failed in cell \[5\] .*exec.*{cause}"
+        ):
             build(out, typed={"code": code}, cell_timeout=timeout, sources=sources)
         now = contents(out)
         assert code.encode() in now.pop(out / "failed" / "00_first.ipynb")
