@@ -1,14 +1,16 @@
 """The methods, one row each. A feature reads: name, describer, encoder, kernel, weight."""
 
 from flowerlib.classifiers import Ridge, Svm
+from flowerlib.encoders.covariance import Covariance
 from flowerlib.encoders.fisher import Fisher
-from flowerlib.encoders.unit import Joined
+from flowerlib.encoders.unit import UnitLength
 from flowerlib.encoders.words import Words
 from flowerlib.features.colour import ColourPatches, ColourPixels
 from flowerlib.features.deep import Dinov2
-from flowerlib.features.dense import DenseColour, DenseSift
+from flowerlib.features.dense import DenseColour, DensePatches, DenseSift, DenseSpots, Joint
 from flowerlib.features.keypoints import SurfBoundary, SurfForeground
 from flowerlib.features.nilsback import Hog, SiftBoundary, SiftForeground
+from flowerlib.features.points import Place
 from flowerlib.segmentation.grabcut import GrabCut
 from flowerlib.segmentation.otsu import Otsu
 from flowerlib.segmentation.whole import Whole
@@ -37,19 +39,30 @@ NILSBACK = Method(
     Svm(rule="one-versus-rest"),
 )
 
+SHAPE_AND_COLOUR = Joint((DenseSift(3), DenseSift(2, step=4), DenseColour(3), Place()))
+RADIAL_SIFT = Joint((DenseSift(4, radial=True), Place()))
+PATCHES = Joint((DensePatches(5, step=1), Place()))
+WITH_SPOTS = Joint((SHAPE_AND_COLOUR, DenseSpots()))
+
 FISHER = Method(
     "fisher",
     GrabCut(),
     (
-        Feature("sift", DenseSift(), Fisher(), "linear", 0.5),
-        Feature("colour", DenseColour(), Fisher(), "linear", 0.5),
+        Feature("shape_and_colour", SHAPE_AND_COLOUR, Fisher(48, dimensions=96), "linear", 0.15),
+        Feature("radial_sift", RADIAL_SIFT, Fisher(64, dimensions=64), "linear", 0.15),
+        Feature("patches", PATCHES, Fisher(64, dimensions=48), "linear", 0.15),
+        Feature("covariance", WITH_SPOTS, Covariance(dimensions=160), "linear", 0.55),
     ),
-    Ridge(),
+    Ridge(penalty=0.01),
     size=240,
 )
 
 DINOV2 = Method(
-    "dinov2", Whole(), (Feature("dinov2", Dinov2(), Joined(), "gaussian", 1.0),), Ridge(), size=224
+    "dinov2",
+    Whole(),
+    (Feature("dinov2", Dinov2(), UnitLength(), "gaussian", 1.0),),
+    Ridge(penalty=0.01),
+    size=224,
 )
 
 METHODS = {method.name: method for method in (PAPER, NILSBACK, FISHER, DINOV2)}

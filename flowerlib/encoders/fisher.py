@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from flowerlib.arrays import Array, Descriptors
+from flowerlib.encoders.covariance import principal_axes
 from flowerlib.encoders.unit import unit_length
 from flowerlib.encoders.words import k_means
 from flowerlib.errors import check_at_least
@@ -17,14 +18,17 @@ from flowerlib.stage import Stage
 
 BLOCK = 1024  # descriptors whose posteriors stay in the processor's cache
 FLOOR = 0.01  # added to every variance, as a share of the mean variance
+SOFTNESS = 2  # when encoding, posteriors are flattened so that neighbouring Gaussians share a point
 PER_GAUSSIAN = 20  # with fewer descriptors than this for each, the mixture shrinks
 
 
-def moments(points: Array, priors: Array, means: Array, variances: Array) -> Array:
+def moments(
+    points: Array, priors: Array, means: Array, variances: Array, softness: float = 1
+) -> Array:
     """Return each Gaussian's sums of 1, x and x², weighted by its posterior: (K, 1 + 2 D)."""
     # The log density is linear in (1, x, x²), so one product gives it and another the sums.
     constants = np.log(priors) - 0.5 * (means**2 / variances + np.log(variances)).sum(axis=1)
-    slopes = np.column_stack([constants, means / variances, -0.5 / variances])
+    slopes = np.column_stack([constants, means / variances, -0.5 / variances]) / softness
     sums = np.zeros_like(slopes)
     for start in range(0, len(points), BLOCK):
         block = points[start : start + BLOCK].T
@@ -67,15 +71,20 @@ class Mixture(Stage):
     def gradients(self, descriptors: Descriptors) -> Array:
         """Return how the descriptors pull on each Gaussian's mean and deviation: (K, 2 D)."""
         points = (self.axes.T @ descriptors.T).T - self.centre @ self.axes
-        mass, first, second = _parts(moments(points, self.priors, self.means, self.variances))
+        sums = moments(points, self.priors, self.means, self.variances, SOFTNESS)
+        mass, first, second = _parts(sums)
         shift = (first - mass * self.means) / np.sqrt(self.variances)
         stretch = (second - 2 * self.means * first + mass * self.means**2) / self.variances - mass
         return np.hstack([shift, stretch / 2**0.5]) / np.sqrt(self.priors)[:, None]
 
     def encode(self, descriptors: Descriptors) -> Array:
-        """Return the gradients' signed square roots at unit length; zero for no descriptors."""
-        gradients = self.gradients(descriptors).ravel()
-        return unit_length(np.sign(gradients) * np.sqrt(abs(gradients))).astype(np.float32)
+        """Return the damped gradients at unit length; zero for no descriptors."""
+        # Square roots, of each value and then of each Gaussian's length, keep a texture that
+        # fills the photo from drowning a small telling one.
+        gradients = self.gradients(descriptors)
+        roots = np.sign(gradients) * np.sqrt(abs(gradients))
+        roots /= np.sqrt(np.linalg.norm(roots, axis=1, keepdims=True) + 1e-9)
+        return unit_length(roots.ravel())
 
 
 @dataclass(frozen=True)
@@ -86,19 +95,15 @@ class Fisher(Stage):
 
     words: int = 64
     dimensions: int = 48
-    sample: int = 40_000
-    iterations: int = 8
+    sample: int = 30_000
+    iterations: int = 6
 
     def __post_init__(self) -> None:
         check_at_least("the number of words", self.words, 1)
         check_at_least("the number of dimensions", self.dimensions, 1)
 
     def fit(self, descriptors: Descriptors, seed: int) -> Mixture:
-        if not len(descriptors):
-            descriptors = np.zeros((1, descriptors.shape[1]))
-        shuffled = np.random.default_rng(seed).permutation(descriptors).astype(np.float32)
-        centre = shuffled.mean(axis=0)
-        shuffled -= centre
-        axes = np.linalg.eigh(shuffled.T @ shuffled)[1][:, ::-1][:, : self.dimensions].copy()
-        count = max(min(self.words, len(shuffled) // PER_GAUSSIAN), 1)
-        return Mixture(centre, axes, *fit_gaussians(shuffled @ axes, count, self.iterations, seed))
+        centre, axes, points = principal_axes(descriptors, self.dimensions)
+        count = max(min(self.words, len(points) // PER_GAUSSIAN), 1)
+        shuffled = np.random.default_rng(seed).permutation(points)
+        return Mixture(centre, axes, *fit_gaussians(shuffled, count, self.iterations, seed))

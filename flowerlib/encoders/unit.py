@@ -16,13 +16,13 @@ def unit_length(vectors: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Joined(Stage):
-    """A fixed number of descriptors, end to end and equally long. There is nothing to learn."""
+class UnitLength(Stage):
+    """A photo's one descriptor, scaled to length 1. There is nothing to learn."""
 
     sample: ClassVar[int] = 0
 
-    def fit(self, descriptors: Descriptors, seed: int) -> "Joined":
+    def fit(self, descriptors: Descriptors, seed: int) -> "UnitLength":
         return self
 
     def encode(self, descriptors: Descriptors) -> Array:
-        return unit_length(unit_length(descriptors.astype(np.float32)).ravel())
+        return unit_length(descriptors.astype(np.float32).ravel())

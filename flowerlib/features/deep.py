@@ -75,12 +75,15 @@ def _network(weights: str, _content: str) -> Any:
     import transformers
 
     transformers.logging.disable_progress_bar()
+    load: Any = transformers.Dinov2Model.from_pretrained
+    advice = "give a folder with the config.json and model.safetensors of facebook/dinov2-small"
     try:
-        network = transformers.Dinov2Model.from_pretrained(weights, use_safetensors=True)
-    except (OSError, ValueError) as error:
+        network, loaded = load(weights, use_safetensors=True, output_loading_info=True)
+    except Exception as error:  # the hub, the parsers and torch each have errors of their own
         raise FlowerError(
-            f"cannot load the weights {weights!r}: connect to the network once, or give a folder "
-            "with the config.json and model.safetensors of facebook/dinov2-small"
+            f"cannot load the weights {weights!r}: connect to the network once, or {advice}"
         ) from error
+    if loaded["missing_keys"]:  # these layers would be left random
+        raise FlowerError(f"the weights {weights!r} are not those of a DINOv2 network: {advice}")
     gpu = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else None
     return network.to(gpu or "cpu")

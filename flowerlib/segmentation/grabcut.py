@@ -8,7 +8,6 @@ import numpy as np
 from flowerlib.arrays import Array, Image, Mask
 from flowerlib.errors import check_at_least
 from flowerlib.scene import Scene
-from flowerlib.segmentation.masks import centredness
 from flowerlib.segmentation.otsu import candidates
 from flowerlib.stage import Stage
 
@@ -28,14 +27,26 @@ def enlarge(share: Array, shape: tuple[int, ...]) -> Mask:
     return cv2.resize(share.astype(np.float32), shape[1::-1]) > 0.5
 
 
-def refine(rgb: Image, rough: Mask, iterations: int) -> Mask:
+def bell(shape: tuple[int, ...], width: float) -> Array:
+    """Return a Gaussian at a photo's centre, whose deviation is `width` of the way to the edge."""
+    y, x = (np.exp(-0.5 * (np.linspace(-1, 1, length) / width) ** 2) for length in shape[:2])
+    return np.outer(y, x)
+
+
+def centrality(mask: Mask) -> float:
+    """Return the mask's correlation with a bell at the photo's centre; 0 if it is uniform."""
+    weights = bell(mask.shape, 0.6)
+    return float(((weights - weights.mean()) * mask).mean() / (weights.std() * mask.std() or 1))
+
+
+def refine(rgb: Image, rough: Mask, cuts: int) -> Mask:
     """Return GrabCut's version of a rough mask, or that mask if the cut leaves nothing."""
     if not FEWEST <= np.count_nonzero(rough) <= rough.size - FEWEST:
         return rough
     labels: Array = np.where(rough, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
     cv2.setRNGSeed(0)  # its k-means draws from a generator that each thread carries along
     models = np.zeros((1, 65)), np.zeros((1, 65))
-    cv2.grabCut(rgb, labels, (0, 0, 0, 0), *models, iterations, cv2.GC_INIT_WITH_MASK)
+    cv2.grabCut(rgb, labels, (0, 0, 0, 0), *models, cuts, cv2.GC_INIT_WITH_MASK)
     cut = labels == cv2.GC_PR_FGD
     return cut if cut.any() else rough
 
@@ -45,13 +56,15 @@ class GrabCut(Stage):
     """Otsu's most central mask, refined on a copy of `side`² pixels. Needs no training."""
 
     side: int = 80
-    iterations: int = 2
+    cuts: int = 1
 
     def __post_init__(self) -> None:
         check_at_least("GrabCut's side", self.side, 8)
-        check_at_least("GrabCut's iterations", self.iterations, 1)
+        check_at_least("the number of cuts", self.cuts, 1)
 
     def __call__(self, scene: Scene) -> Mask:
         small = shrink(scene.rgb, self.side)
-        rough = max(candidates(cv2.cvtColor(small, cv2.COLOR_RGB2Lab)).values(), key=centredness)
-        return enlarge(refine(small, rough, self.iterations), scene.rgb.shape)
+        rough = max(candidates(cv2.cvtColor(small, cv2.COLOR_RGB2Lab)).values(), key=centrality)
+        rim = max(self.side // 20, 1)  # starts as background; the cut may still win it back
+        rough[:rim] = rough[-rim:] = rough[:, :rim] = rough[:, -rim:] = False
+        return enlarge(refine(small, rough, self.cuts), scene.rgb.shape)

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from flowerlib import pipeline
+from flowerlib.errors import FlowerError
+from flowerlib.features import deep
+from flowerlib.features.deep import Dinov2, central_square
+from flowerlib.fingerprint import fingerprint
+from flowerlib.methods import DINOV2
+from flowerlib.photo import Photo
+
+needs_deep = pytest.mark.skipif(not deep.installed(), reason='needs the extra "deep"')
+PICTURE = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
+
+
+def vector(method):
+    return pipeline.vectors(method, [Photo(PICTURE)], [Photo(PICTURE)], 0)[0][0]
+
+
+def save_tiny_network(folder, seed):
+    import torch
+    from transformers import Dinov2Config, Dinov2Model
+
+    torch.manual_seed(seed)
+    config = Dinov2Config(hidden_size=8, num_hidden_layers=1, num_attention_heads=1)
+    Dinov2Model(config).save_pretrained(folder)
+
+
+def test_without_the_extra_it_says_how_to_install_it(monkeypatch, empty_cache):
+    monkeypatch.setattr(deep, "find_spec", lambda name: None)
+    with pytest.raises(FlowerError, match=r'pip install "\.\[deep\]"'):
+        vector(DINOV2)
+
+
+def test_the_network_sees_the_middle_and_nothing_transparent():
+    wide = np.full((224, 424, 4), 255, np.uint8)
+    wide[:, 100:110, 3] = 0
+    square = central_square(pipeline.scene_of(DINOV2, Photo(wide)))
+    assert square.shape == (224, 224, 3)
+    assert not square[:, :10].any()
+    assert square[:, 10:].all()
+
+
+def test_the_key_follows_a_folders_content(tmp_path):
+    keys = []
+    for content in (b"one", b"another", b"one"):
+        (tmp_path / "model.safetensors").write_bytes(content)
+        keys.append(fingerprint(Dinov2(tmp_path)))
+    assert keys[0] == keys[2] != keys[1]
+
+
+@needs_deep
+def test_the_vector_is_the_pretrained_networks_class_token():
+    import torch
+    from transformers import AutoConfig, AutoModel
+    from transformers.utils.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+
+    try:
+        AutoConfig.from_pretrained("facebook/dinov2-small")
+    except OSError:
+        pytest.skip("the pretrained model cannot be downloaded")
+    pixels = (PICTURE / 255 - IMAGENET_DEFAULT_MEAN) / IMAGENET_DEFAULT_STD
+    batch = torch.tensor(pixels.transpose(2, 0, 1)[None], dtype=torch.float32)
+    network = AutoModel.from_pretrained("facebook/dinov2-small")
+    token = network(batch).last_hidden_state[0, 0].detach().numpy()
+    np.testing.assert_allclose(vector(DINOV2), token / np.linalg.norm(token), atol=1e-3)
+
+
+@needs_deep
+def test_new_weights_in_a_folder_are_not_answered_from_a_cache(tmp_path):
+    method, found = DINOV2.but(weights=tmp_path), []
+    for seed in (0, 1):
+        save_tiny_network(tmp_path, seed)
+        found.append(vector(method))
+    assert found[0].shape == (8,)
+    assert not np.allclose(*found)
+
+
+@needs_deep
+@pytest.mark.parametrize("fault", ["missing", "damaged", "foreign"])
+def test_bad_weights_are_refused_by_name(tmp_path, fault):
+    from safetensors.numpy import save
+
+    save_tiny_network(tmp_path, 0)
+    file = tmp_path / "model.safetensors"
+    file.write_bytes(save({"other": np.ones(3)}) if fault == "foreign" else b"damaged")
+    if fault == "missing":
+        file.unlink()
+    with pytest.raises(FlowerError, match=tmp_path.name):
+        vector(DINOV2.but(weights=tmp_path))
