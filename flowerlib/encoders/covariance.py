@@ -1,7 +1,7 @@
 """Second-order pooling: which of a descriptor's values occur together in a photo.
 
 A Fisher vector with diagonal Gaussians cannot see that. The matrix logarithm flattens the curved
-space of covariances, so that a dot product compares them well (Carreira et al. 2012).
+space of covariances, so that a dot product compares them well.
 """
 
 from dataclasses import dataclass

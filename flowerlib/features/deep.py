@@ -1,4 +1,4 @@
-"""Features of a pretrained network, DINOv2 (Oquab et al. 2023). Needs the extra `deep`."""
+"""Features of a pretrained network, DINOv2. Needs the extra `deep`."""
 
 import threading
 from dataclasses import dataclass

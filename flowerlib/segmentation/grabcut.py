@@ -1,4 +1,4 @@
-"""GrabCut (Rother et al. 2004): a rough mask, refined by colour models and a graph cut."""
+"""GrabCut: a rough mask, refined by colour models and a graph cut."""
 
 from dataclasses import dataclass
 
