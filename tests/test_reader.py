@@ -199,6 +199,7 @@ def png_claiming(width, height):
     ],
     ids=range(7),
 )
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_an_unreadable_file_is_named(tmp_path, content, message):
     if content is not None:
         (tmp_path / "rose.jpg").write_bytes(content)
