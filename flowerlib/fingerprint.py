@@ -74,8 +74,14 @@ def _spell_code(code: Any) -> str:
     if code.__module__.partition(".")[0] != "flowerlib":
         # A stage written in a notebook may use anything, so its results die with the process.
         return f"{THIS_PROCESS}{_outside_code.setdefault(code, len(_outside_code))}"
-    sources = _imported_sources(code.__module__)
-    return code.__qualname__ + "".join(_source_digest(s, s.stat().st_mtime_ns) for s in sources)
+    return code.__qualname__ + _module_digest(code.__module__, int(time.monotonic()))
+
+
+@lru_cache(maxsize=256)
+def _module_digest(module: str, _second: int) -> str:
+    """Look for edits once a second, and not for each photo."""
+    sources = _imported_sources(module)
+    return _digest("".join(_source_digest(each, each.stat().st_mtime_ns) for each in sources))
 
 
 @cache

@@ -9,18 +9,21 @@ from flowerlib.arrays import Array, Descriptors
 from flowerlib.errors import check_at_least
 from flowerlib.stage import Stage
 
-BLOCK = 192  # rows whose scores against a whole vocabulary stay in the processor's cache
+BLOCK = 256  # rows whose scores against a whole vocabulary stay in the processor's cache
 
 
 def nearest(points: Array, centres: Array) -> Array:
     """Return the index of each point's nearest centre, at the centres' precision."""
     # The nearest centre has the largest x·c − |c|²/2: one product, with 1 appended to x.
-    targets = np.vstack([centres.T, -0.5 * (centres**2).sum(axis=1)])
+    targets = np.column_stack([centres, -0.5 * np.einsum("ij,ij->i", centres, centres)]).T
     extended = np.ones((len(points), len(targets)), centres.dtype)
     extended[:, :-1] = points
     found = np.empty(len(points), np.intp)
+    scores = np.empty((min(BLOCK, len(points)), len(centres)), centres.dtype)
     for start in range(0, len(points), BLOCK):
-        (extended[start : start + BLOCK] @ targets).argmax(axis=1, out=found[start : start + BLOCK])
+        block = extended[start : start + BLOCK]
+        np.matmul(block, targets, out=scores[: len(block)])
+        scores[: len(block)].argmax(axis=1, out=found[start : start + BLOCK])
     return found
 
 

@@ -18,6 +18,7 @@ from flowerlib.arrays import Array
 from flowerlib.datasets.collection import Dataset, Split, draw_split
 from flowerlib.encoders.words import Words
 from flowerlib.errors import check_at_least
+from flowerlib.features.nilsback import SiftForeground
 from flowerlib.files import writing
 from flowerlib.show import style
 from flowerlib.stage import Method
@@ -36,7 +37,11 @@ def scaled(method: Method, photo_size: int, word_scale: float) -> Method:
     for index, feature in enumerate(features):
         if isinstance(feature.encoder, Words):
             words = round(feature.encoder.words * word_scale)
-            features[index] = replace(feature, encoder=replace(feature.encoder, words=words))
+            feature = replace(feature, encoder=replace(feature.encoder, words=words))
+        if isinstance(feature.describer, SiftForeground):  # its grid keeps its spacing
+            points = round(feature.describer.points * (photo_size / method.size) ** 2)
+            feature = replace(feature, describer=replace(feature.describer, points=points))
+        features[index] = feature
     return replace(method, features=tuple(features), size=photo_size)
 
 
