@@ -22,6 +22,7 @@ class Interval:
     high: float
 
     def __format__(self, style: str) -> str:
+        style = style.replace(".", "z.")  # no minus sign on a rounded zero
         return f"{self.mean:{style}} [{self.low:{style}}, {self.high:{style}}]".replace("-", "−")
 
 

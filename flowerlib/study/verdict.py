@@ -1,6 +1,6 @@
 """The rules that turn intervals into a verdict on a claim."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from flowerlib.study.intervals import Interval
 
@@ -27,6 +27,16 @@ def all_gain(gains: Iterable[Interval]) -> str:
     if any(gain.high < 0 for gain in gains):
         return FAILS
     return HOLDS if all(gain.low > 0 for gain in gains) else UNDECIDED
+
+
+def clear_changes(gains: Mapping[str, Interval]) -> str:
+    """Say which of the named differences are clear of zero."""
+    sides = {
+        "Clearly better": [f"“{name}”" for name, gain in gains.items() if gain.low > 0],
+        "Clearly worse": [f"“{name}”" for name, gain in gains.items() if gain.high < 0],
+    }
+    clear = [f"{side}: {', '.join(names)}." for side, names in sides.items() if names]
+    return " ".join([*clear, f"Every {'other ' if clear else ''}interval includes zero."])
 
 
 def markdown_table(claims: Iterable[tuple[str, str, str, str]]) -> str:
