@@ -43,8 +43,9 @@ def dominant_angles(gray: Image, points: Array) -> Array:
     """Return the commonest gradient direction around each pixel x, y, in degrees (Lowe 2004)."""
     smooth = cv2.GaussianBlur(gray.astype(np.float32), (0, 0), SIGMA)
     dx, dy = (cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
-    strength, direction = cv2.cartToPolar(dx, dy)
-    bins = np.rint(direction * (DIRECTIONS / (2 * np.pi))).astype(np.uint8) % DIRECTIONS
+    # Not cv2.cartToPolar, whose last digit may depend on where the arrays lie in memory.
+    strength, direction = np.sqrt(dx * dx + dy * dy), np.arctan2(dy, dx)
+    bins = np.rint(direction * (DIRECTIONS / (2 * np.pi))).astype(np.int8) % DIRECTIONS
 
     reach = round(4.5 * SIGMA)
     v, u = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
