@@ -1,7 +1,7 @@
 """A trained method: plain arrays that take a photo to its class probabilities."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -61,7 +61,10 @@ class Model(Stage):
         check_at_least("the number of classes", len(classes), 2)
         groups = twin_groups(len(photos), find_twins(photos)) if groups is None else groups
         fold_of = folds(indices, CALIBRATION_FOLDS, seed, groups)
-        return _fit(method, photos, tuple(classes.tolist()), indices, fold_of, seed)
+        names = tuple(classes.tolist())
+        fitted = _fit(method, photos, names, indices, fold_of, seed)
+        # The cache's key tells neither 1.0 from 1, nor a folder of weights from its copy.
+        return replace(fitted, method=method, classes=names)
 
     def probabilities(self, photos: Sequence[Photo], use_cache: bool = False) -> Array:
         """Return (photos, classes) probabilities, or raise for the first unreadable photo."""

@@ -84,3 +84,9 @@ def test_blank_tiny_and_transparent_photos_crash_nothing(name):
 def test_refusals_come_before_any_photo_is_read(count, labels, message):
     with pytest.raises(FlowerError, match=message):
         Model.fit(PAPER, [Photo(b"no photo")] * count, list(labels))
+
+
+def test_a_cached_model_has_the_labels_that_it_was_given(split):
+    for kind in (int, float):
+        fitted = Model.fit(SMALL["paper"], split.train.photos, split.train.labels.astype(kind))
+        assert {type(label) for label in fitted.classes} == {kind}

@@ -7,6 +7,7 @@ from flowerlib.features import deep
 from flowerlib.features.deep import Dinov2, central_square
 from flowerlib.fingerprint import fingerprint
 from flowerlib.methods import DINOV2
+from flowerlib.model import Model
 from flowerlib.photo import Photo
 
 needs_deep = pytest.mark.skipif(not deep.installed(), reason='needs the extra "deep"')
@@ -74,6 +75,16 @@ def test_new_weights_in_a_folder_are_not_answered_from_a_cache(tmp_path):
         found.append(vector(method))
     assert found[0].shape == (8,)
     assert not np.allclose(*found)
+
+
+@needs_deep
+def test_training_again_after_the_weights_moved_remembers_the_new_folder(tmp_path):
+    photos, old, new = [Photo(PICTURE), Photo(255 - PICTURE)], tmp_path / "old", tmp_path / "new"
+    save_tiny_network(old, 0)
+    Model.fit(DINOV2.but(weights=old), photos, ["a", "b"])
+    old.rename(new)
+    fitted = Model.fit(DINOV2.but(weights=new), photos, ["a", "b"])
+    assert fitted.method.features[0].describer.weights == str(new)
 
 
 @needs_deep
