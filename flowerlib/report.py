@@ -40,6 +40,8 @@ def write_report(path: Path, parameters: dict[str, Any]) -> None:
     del notebook.cells[first_lines.index(LEFT_OUT_FROM) :]
     notebook.cells[0].source = notebook.cells[0].source.replace("09 · ", "")
     with TemporaryDirectory() as scratch, kernel() as python:
+        # The notebook numbers the classes whose script the figures' font lacks.
+        python.environment.setdefault("PYTHONWARNINGS", "ignore:Glyph")
         copy = Path(scratch, NOTEBOOK.name)
         nbformat.write(notebook, copy)
         python.run(copy, parameters, copy, cache_folder() / "failed" / NOTEBOOK.name)

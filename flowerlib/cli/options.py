@@ -36,9 +36,14 @@ def check_writable(path: Path) -> None:
     """Refuse an output now, rather than after the long work."""
     from flowerlib.folders import SUFFIXES
 
-    if path.is_dir() or path.suffix.lower() in SUFFIXES:
-        what = "a folder" if path.is_dir() else "a photo's name"
-        raise FlowerError(f"cannot write to {path}, which is {what}: choose another name")
+    faults = {
+        "a folder": path.is_dir(),
+        "a device or a pipe": path.exists() and not path.is_file(),  # writing would replace it
+        "a photo's name": path.suffix.lower() in SUFFIXES,
+    }
+    for what, found in faults.items():
+        if found:
+            raise FlowerError(f"cannot write to {path}, which is {what}: choose another name")
     try:
         TemporaryFile(dir=next(up for up in path.absolute().parents if up.exists())).close()
     except OSError as error:

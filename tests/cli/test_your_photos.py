@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
 import signal
@@ -139,6 +140,12 @@ def test_bad_requests_get_a_message(run, model, training, tmp_path, command, mes
     assert status and not out and message in errors and not any(tmp_path.iterdir())
 
 
+def test_an_output_that_is_no_plain_file_is_left_alone(run, training, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    status, _, errors = run("train", training, "-o", tmp_path / "pipe")
+    assert status == 1 and "a device or a pipe" in errors and (tmp_path / "pipe").is_fifo()
+
+
 def test_an_interrupted_train_leaves_the_model_whole(run, training, tmp_path, monkeypatch):
     (tmp_path / "model").write_text("old")
     for place, name in ((pipeline, "encode"), (np, "save")):
@@ -179,7 +186,9 @@ def test_cross_validation_as_json(run, training):
 def test_the_report_is_one_page_in_which_names_stay_text(run, training, new, tmp_path):
     test = shutil.copytree(new, tmp_path / "test")
     shutil.copy(training / "=1+1" / "<i>0.jpg", test / "<b>[red]")
-    status, out, _ = run("evaluate", training, "--test", test, "--report", tmp_path / "page.html")
+    report = ("--report", tmp_path / "page.html")
+    status, out, errors = run("evaluate", training, "--test", test, *report)
+    assert "Warning" not in errors
     assert status == 0 and "ARR, the mean over classes: 83.3 %" in out
     assert "shared with the test folder: 1 pair" in out and "two classes: 1 pair" in out
     page = (tmp_path / "page.html").read_text("utf-8")
