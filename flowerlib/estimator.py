@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import PIL.Image
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
@@ -95,4 +96,7 @@ def _photos(items: Any) -> list[Photo]:
 def _photo(item: Any) -> Photo:
     if isinstance(item, str | os.PathLike):
         return Photo(Path(item))
+    if isinstance(item, PIL.Image.Image) and item.mode not in ("L", "RGB", "RGBA"):
+        # As an array, a palette's indices would pass for grey, and CMYK for RGBA.
+        raise FlowerError(f'X holds a {item.mode} picture: give its path, or its .convert("RGB")')
     return Photo(item if isinstance(item, bytes) else np.asarray(item))

@@ -3,6 +3,7 @@ import pickle
 import cv2
 import numpy as np
 import pandas as pd
+import PIL.Image
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -90,3 +91,11 @@ def test_misuse_is_explained(paths, fitted, tmp_path):
     for single in (paths[0], str(paths[0]), read_photo(paths[0])):
         with pytest.raises(FlowerError, match="give a list"):
             fitted.predict(single)
+
+
+def test_a_pillow_picture_is_read_rightly_or_refused(paths, fitted):
+    picture = PIL.Image.open(paths[0])
+    assert np.array_equal(fitted.predict_proba([picture]), fitted.predict_proba(paths[:1]))
+    for mode in ("P", "CMYK"):
+        with pytest.raises(FlowerError, match=f"a {mode} picture"):
+            fitted.predict([picture.convert(mode)])
