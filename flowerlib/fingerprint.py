@@ -17,6 +17,7 @@ LIBRARIES = (
     "numpy",
     "opencv-contrib-python-headless",
     "pillow",
+    "pillow-heif",
     "scikit-learn",
     "scipy",
     "torch",

@@ -48,16 +48,27 @@ def find_twins(photos: Sequence[Photo]) -> list[tuple[int, int]]:
     if len(photos) < 2:
         return []
     sketches = list(workers.each(_sketch, photos, "Sketching", per_photo=True))
-    candidates = sorted(
-        _short_list(np.array([sketch.colours for sketch in sketches]), BY_COLOUR)
-        | _short_list(np.array([sketch.layout for sketch in sketches]), BY_LAYOUT)
-    )
+    colours = np.array([sketch.colours for sketch in sketches])
+    layouts = np.array([sketch.layout for sketch in sketches])
 
     def confirm(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
         return [(i, j) for i, j in pairs if _likeness(sketches[i], sketches[j]) > MIN_CORRELATION]
 
-    batches = [candidates[start : start + 50] for start in range(0, len(candidates), 50)]
-    return [pair for found in workers.each(confirm, batches, "Finding twins") for pair in found]
+    twins: list[tuple[int, int]] = []
+    tried: set[tuple[int, int]] = set()
+    groups = asking = np.arange(len(photos))
+    while len(asking):  # many copies fill each other's short lists, so they ask again, further out
+        listed = _short_list(colours, asking, groups, BY_COLOUR)
+        listed |= _short_list(layouts, asking, groups, BY_LAYOUT)
+        new = sorted(listed - tried)
+        tried |= listed
+        batches = [new[start : start + 50] for start in range(0, len(new), 50)]
+        found = [pair for part in workers.each(confirm, batches, "Finding twins") for pair in part]
+        twins += found
+        groups = twin_groups(len(photos), twins)
+        grown = np.isin(groups, [groups[first] for first, _ in found])
+        asking = np.flatnonzero(grown & (np.bincount(groups)[groups] > 2))
+    return sorted(twins)
 
 
 def twin_groups(count: int, pairs: Iterable[tuple[int, int]]) -> Array:
@@ -87,14 +98,16 @@ def _view(gray: Image) -> _View:
     return _View(gray, np.array([point.pt for point in keypoints], np.float32), descriptors)
 
 
-def _short_list(vectors: Array, length: int) -> set[tuple[int, int]]:
-    """Pair each unit vector with the `length` nearest others."""
+def _short_list(vectors: Array, asking: Array, groups: Array, length: int) -> set[tuple[int, int]]:
+    """Pair each `asking` unit vector with the `length` nearest outside its own group."""
     length, pairs = min(length, len(vectors) - 1), set()
-    for start in range(0, len(vectors), 512):
-        distances = -vectors[start : start + 512] @ vectors.T
-        np.fill_diagonal(distances[:, start:], np.inf)
+    for start in range(0, len(asking), 512):
+        rows = asking[start : start + 512]
+        distances = -vectors[rows] @ vectors.T
+        distances[groups[rows, None] == groups] = np.inf
         nearest = np.argpartition(distances, length - 1)[:, :length].tolist()
-        pairs |= {(min(i, j), max(i, j)) for i, row in enumerate(nearest, start) for j in row}
+        for i, others in zip(rows.tolist(), nearest, strict=True):
+            pairs |= {(min(i, j), max(i, j)) for j in others if groups[i] != groups[j]}
     return pairs
 
 

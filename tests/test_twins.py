@@ -42,3 +42,9 @@ def test_groups_are_the_connected_components(pairs):
         linked[pair] = 1
     expected, found = connected_components(linked)[1], twin_groups(12, pairs)
     assert np.array_equal(found[:, None] == found, expected[:, None] == expected)
+
+
+def test_many_copies_do_not_hide_the_copies_of_a_crop():
+    picture = draw(3, 7)[0]
+    photos = [Photo(picture)] * 6 + [Photo(picture[8:-8, 24:-12])] * 6 + [Photo(draw(0, 1)[0])]
+    assert twin_groups(13, find_twins(photos)).tolist() == [0] * 12 + [12]
