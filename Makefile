@@ -25,7 +25,7 @@ compare: .venv/has-core ## check the last `make book` against book/results/
 	$(BIN)/flowerlib compare $(ARGS)
 
 lab: .venv/has-lab ## open the notebooks in JupyterLab
-	JUPYTER_PREFER_ENV_PATH=1 PATH="$$PWD/$(BIN):$$PATH" jupyter lab notebooks $(ARGS)
+	JUPYTER_PREFER_ENV_PATH=1 PATH="$$PWD/$(BIN):$$PATH" jupyter lab --LabApp.default_url=/lab/tree/notebooks $(ARGS)
 
 test: .venv/has-test ## run the tests
 	$(BIN)/pytest $(ARGS)
