@@ -17,7 +17,7 @@ from flowerlib import datasets
 from flowerlib.arrays import Array
 from flowerlib.datasets.collection import Dataset, Split, draw_split
 from flowerlib.encoders.words import Words
-from flowerlib.errors import check_at_least
+from flowerlib.errors import FlowerError, check_at_least
 from flowerlib.features.nilsback import SiftForeground
 from flowerlib.files import writing
 from flowerlib.show import style
@@ -43,6 +43,16 @@ def scaled(method: Method, photo_size: int, word_scale: float) -> Method:
             feature = replace(feature, describer=replace(feature.describer, points=points))
         features[index] = feature
     return replace(method, features=tuple(features), size=photo_size)
+
+
+def sorted_sizes(sizes: object) -> list[int]:
+    """Return the distinct vocabulary sizes in order. Papermill's `-p` cannot pass a list."""
+    if not (isinstance(sizes, list | tuple | range) and all(type(n) is int for n in sizes)):
+        raise FlowerError(
+            f"vocabulary_sizes must be a list of whole numbers, not {sizes!r}: "
+            'give papermill -y "vocabulary_sizes: [100, 200]"'
+        )
+    return sorted(set(sizes))
 
 
 def mean_and_spread(rates: Array) -> tuple[float, float]:
@@ -115,7 +125,9 @@ class Chapter:
         if name:
             self.save_table(frame, name, digits + 1)
         shown = frame.rename_axis(index=None, columns=frame.index.name)
-        display(HTML(shown.to_html(float_format=f"{{:.{digits}f}}".format, na_rep="–", border=0)))
+        kind = "words" if frame.map(lambda cell: isinstance(cell, str)).all(axis=None) else None
+        number = f"{{:.{digits}f}}".format
+        display(HTML(shown.to_html(float_format=number, na_rep="–", border=0, classes=kind)))
 
     def record(self, name: str, rates: Array) -> dict[str, float]:
         """Enter one figure per split in summary.csv, and return it as a table's row."""

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from flowerlib.errors import FlowerError
 from flowerlib.show import chapter as module
-from flowerlib.show.chapter import Chapter
+from flowerlib.show.chapter import Chapter, sorted_sizes
 from flowerlib.show.pictures import gallery, upright_window
 
 
@@ -39,3 +40,13 @@ def test_a_window_is_turned_so_that_its_angle_points_right():
     image[30, 20] = 255  # below the centre: 90° clockwise
     window = upright_window(image, np.array([20, 20]), 41, 90, 41)
     assert np.unravel_index(window.argmax(), window.shape) == (20, 30)
+
+
+def test_vocabulary_sizes_are_sorted_and_distinct():
+    assert sorted_sizes([400, 200, 400]) == [200, 400]
+
+
+@pytest.mark.parametrize("sizes", [200, "[200, 400]", [2.5], ["200"]])
+def test_vocabulary_sizes_that_are_no_list_of_whole_numbers_are_refused(sizes):
+    with pytest.raises(FlowerError, match="papermill -y"):
+        sorted_sizes(sizes)
