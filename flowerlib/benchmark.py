@@ -81,15 +81,17 @@ class Benchmark:
 
     def book(self) -> Iterator[Row]:
         """The demo, the whole book, and each notebook again under plain papermill."""
-        out = self.scratch / "book"
+        out, no_deep = self.scratch / "book", ("-p", "with_deep", "False")
         yield "The demo book", *self._cold("book", "--profile", "demo", "--out", out)
-        seconds, memory = self._cold("book", "--out", out)
+        seconds, memory = self._cold("book", "--out", out, *no_deep)
         chapters = json.loads((out / "results" / "run.json").read_text("utf-8"))["seconds"]
         later = sum(taken for name, taken in chapters.items() if name >= "06")
         yield "Chapters 00 to 05, with the pages", seconds - later, None
-        yield "The whole book", seconds, memory
+        yield "The whole book, without `dinov2`", seconds, memory
         for notebook in sorted(SOURCES.glob("notebooks/*.ipynb")):
-            again = self._python("-m", "papermill", notebook, self.scratch / notebook.name)
+            again = self._python(
+                "-m", "papermill", notebook, self.scratch / notebook.name, *no_deep
+            )
             yield f"Chapter {notebook.name[:2]} again", *again
 
     def _lay_out(self, collection: Collection, name: str) -> Path:
