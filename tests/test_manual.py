@@ -1,0 +1,69 @@
+"""The manual's examples work, and the README quotes the recorded results."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from flowerlib.datasets.drawn import write_folder
+from flowerlib.modelfile import load
+from flowerlib.study import published
+
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text("utf-8")
+
+
+def summary():
+    return pd.read_csv(ROOT / "book/results/summary.csv", index_col="id")
+
+
+def test_the_readme_carries_the_recorded_verdict():
+    quoted = re.search(r"<!-- verdict -->\n(.*)<!-- /verdict -->", README, re.S)[1]
+    assert quoted == (ROOT / "book/results/verdict.md").read_text("utf-8")
+
+
+def test_the_readme_s_methods_have_their_recorded_rates():
+    rates = summary()["value"]
+    rows = re.findall(r"^\| `(\w+)` \|.*\| ([\d.]+) \| ([\d.]+) \|$", README, re.M)
+    assert [name for name, *_ in rows] == ["paper", "nilsback", "fisher", "dinov2"]
+    for name, thirteen, seventeen in rows:
+        assert thirteen == f"{rates.get(f'{name}_automatic', rates.get(name)):.1f}"
+        assert seventeen == f"{rates[f'official_{name}']:.1f}"
+
+
+def test_the_readme_s_headline_is_the_recorded_one():
+    ours, theirs = summary().loc[published.TRIPLE, ["value", "published"]]
+    assert f"reports {theirs:.2f} %, and we measure {ours:.2f} %" in " ".join(README.split())
+
+
+def test_every_published_figure_has_a_recorded_counterpart():
+    recorded = summary().loc[published.RATES.index]
+    assert recorded["value"].notna().all()
+    assert recorded["published"].equals(published.RATES["published"])
+
+
+def test_adding_a_feature_takes_one_file_and_one_row(tmp_path):
+    page = (ROOT / "book/extending.md").read_text("utf-8")
+    module, row, _ = re.findall(r"```python\n(.*?)```", page, re.S)
+    package = shutil.copytree(ROOT / "flowerlib", tmp_path / "flowerlib")
+    (package / "features/radial.py").write_text(module, "utf-8")
+    methods = (package / "methods.py").read_text("utf-8")
+    methods = methods.replace('Feature("lab"', f'{row.strip()}, Feature("lab"')
+    imported = "from flowerlib.features.radial import Radii\n"
+    (package / "methods.py").write_text(imported + methods, "utf-8")
+    write_folder(tmp_path / "photos", classes=2, per_class=3)
+
+    def flowerlib(*arguments):
+        command = [sys.executable, "-m", "flowerlib", *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, text=True)
+
+    flowerlib("train", "photos", "-o", "model", "--method", "paper")
+    assert (
+        "gold_saucer"
+        in flowerlib("predict", "model", "photos/gold_saucer/00.jpg", "--top", "1").split()
+    )
+    exec(module, {"__name__": __name__})
+    assert "radii" in load(tmp_path / "model").method.names
