@@ -70,8 +70,8 @@ def test_it_runs_alone_under_plain_papermill(path, tmp_path):
     own = {name: value for name, value in values.items() if name in declared(path)}
     before = set(path.parent.iterdir())
     command = [sys.executable, "-m", "papermill", path.name, tmp_path / path.name, "-y", str(own)]
-    run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
+    run = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, timeout=300)
     assert run.returncode == 0, run.stderr
-    # A widget keeps its callback's error in its own state, where papermill does not look.
-    assert '"output_type": "error"' not in (tmp_path / path.name).read_text("utf-8")
+    # papermill can hang on an Output widget, which would also hide errors from it.
+    assert "OutputModel" not in (tmp_path / path.name).read_text("utf-8")
     assert set(path.parent.iterdir()) == before

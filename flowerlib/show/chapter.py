@@ -3,7 +3,8 @@
 import io
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, wraps
+from functools import cached_property, partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -109,14 +110,15 @@ class Chapter:
 
     def show_photos(self, figure: Figure) -> None:
         """Show a figure made of photos, or a notice in the edition without them."""
-        if self._photos_allowed:
-            display(Image(_render(figure, "jpeg")))
-            return
-        plt.close(figure)
-        notice = Figure(figsize=(8, 0.7))
-        text = "This edition shows no photos. Build the book yourself to see this figure."
-        notice.text(0.5, 0.5, text, ha="center", va="center", style="italic")
-        self.show(notice)
+        display(Image(self._render_photos(figure)))
+
+    def _render_photos(self, figure: Figure) -> bytes:
+        if not self._photos_allowed:
+            plt.close(figure)
+            figure = Figure(figsize=(8, 0.7))
+            text = "This edition shows no photos. Build the book yourself to see this figure."
+            figure.text(0.5, 0.5, text, ha="center", va="center", style="italic")
+        return _render(figure, "jpeg" if self._photos_allowed else "png")
 
     def table(self, frame: pd.DataFrame, name: str | None = None, digits: int = 1) -> None:
         """Show a table, and save it as NAME.csv. Drawn flowers get no "published" column."""
@@ -152,17 +154,30 @@ class Chapter:
         A control is a list or dict to choose from, or (low, high, step) for a slider. It starts
         at the default of the argument that has its name.
         """
-        show = self.show_photos if photos else self.show
+        render = self._render_photos if photos else partial(_render, kind="png")
         if self._results:
-            show(draw())
+            display(Image(render(draw())))
             return
         import ipywidgets
 
-        @wraps(draw)
-        def redraw(**values: Any) -> None:
-            show(draw(**values))
+        # An Image, because papermill can hang on the Output that `ipywidgets.interact` uses.
+        picture = ipywidgets.Image(value=render(draw()), layout={"align_self": "flex-start"})
+        picture.format = "jpeg" if photos and self._photos_allowed else "png"
+        arguments = signature(draw).parameters
+        widgets: dict[str, Any] = {}
 
-        display(ipywidgets.interactive(redraw, **controls))
+        def redraw(_change: Any) -> None:
+            picture.value = render(draw(**{name: each.value for name, each in widgets.items()}))
+
+        for name, control in controls.items():
+            if not isinstance(control, ipywidgets.Widget):
+                control = ipywidgets.interactive.widget_from_abbrev(
+                    control, arguments[name].default
+                )
+                control.description = name
+            control.observe(redraw, "value")
+            widgets[name] = control
+        display(ipywidgets.VBox([*widgets.values(), picture]))
 
 
 def _render(figure: Figure, kind: str) -> bytes:

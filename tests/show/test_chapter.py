@@ -50,3 +50,16 @@ def test_vocabulary_sizes_are_sorted_and_distinct():
 def test_vocabulary_sizes_that_are_no_list_of_whole_numbers_are_refused(sizes):
     with pytest.raises(FlowerError, match="papermill -y"):
         sorted_sizes(sizes)
+
+
+def test_a_widget_starts_at_the_defaults_and_redraws_when_moved(shown):
+    def draw(shade=30, name="b"):
+        return gallery([np.full((9, 9, 3), shade, np.uint8)], [name])[0]
+
+    chapter = Chapter("00", "oxford17", None, None, True)
+    chapter.interact(draw, shade=(0, 200, 10), name=["a", "b"])
+    slider, menu, picture = shown[0].children
+    assert (slider.value, menu.value, picture.format) == (30, "b", "jpeg")
+    slider.value = 200
+    chapter.show_photos(draw(200))
+    assert picture.value == shown[1].data
