@@ -13,9 +13,7 @@ NAMES = ("oxford17", "drawn")
 
 def load(name: str, data_dir: str | Path | None = None) -> "Dataset":
     """Return Oxford's photos, downloaded once into `data_dir`, or our own drawn flowers."""
-    from importlib import import_module
+    from flowerlib.datasets import drawn, oxford17
 
     check_choice("dataset", name, NAMES)
-    # By name, so that the cache's keys do not depend on how photos are fetched or drawn.
-    module = import_module(f"flowerlib.datasets.{name}")
-    return module.load(data_dir) if name == "oxford17" else module.load()
+    return oxford17.load(data_dir) if name == "oxford17" else drawn.load()
