@@ -6,6 +6,7 @@ photo → mask → descriptors → vector → kernel → class
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from flowerlib.stage import Classifier, Codebook, Feature, Method
 SAMPLED_PHOTOS = 400  # codebooks learn from at most this many of the training photos,
 DENSE_PHOTOS = 250  # or from these, where the descriptors are too many to store
 STORED_PHOTOS = 2500  # the descriptors of more photos would only push these out of the cache
+Draws = dict[Any, dict[Any, list[Descriptors]]]  # what each photo has given to a sample
 
 
 # photo → mask
@@ -55,36 +57,46 @@ def describe(method: Method, photo: Photo, use_cache: bool = True) -> list[Descr
 # descriptors → vector
 
 
-def sample_descriptors(method: Method, photos: Sequence[Photo], seed: int) -> list[Descriptors]:
-    """Return each feature's training sample, to which every photo gives the same share."""
+def sample_descriptors(
+    method: Method, photos: Sequence[Photo], seed: int, drawn: Draws | None = None
+) -> list[Descriptors]:
+    """Return each feature's training sample, to which every photo gives the same share.
+
+    One method's calls can share `drawn`, and then no photo is described twice for one share.
+    """
     wanted = [(feature.describer, feature.encoder.sample) for feature in method.features]
     distinct = dict(zip(wanted, method.features, strict=True))
     method = replace(method, features=tuple(distinct.values()))
     counts = [min(_sampled_photos(feature), len(photos)) for feature in method.features]
     chosen = np.random.default_rng(seed).permutation(content_order(photos))[: max(counts)]
 
-    def draw(job: tuple[int, Photo]) -> list[Descriptors]:
-        place, photo = job
+    def shares(place: int) -> tuple[int, ...]:
         sizes = zip((size for _, size in distinct), counts, strict=True)
-        shares = [len(range(place, size, count)) * (place < count) for size, count in sizes]
-        pairs = zip(describe(method, photo), shares, strict=True)
+        return tuple(len(range(place, size, count)) * (place < count) for size, count in sizes)
+
+    def draw(job: tuple[Photo, tuple[int, ...]]) -> list[Descriptors]:
+        photo, pairs = job[0], zip(describe(method, job[0]), job[1], strict=True)
         return [rows[photo.random(seed).permutation(len(rows))[:share]] for rows, share in pairs]
 
-    jobs = list(enumerate(photos[index] for index in chosen))
-    per_feature = zip(*workers.each(draw, jobs, "Describing", per_photo=True), strict=True)
-    samples = {}
+    jobs = [(photos[index], shares(place)) for place, index in enumerate(chosen)]
+    known = {} if drawn is None else drawn.setdefault((seed, *distinct), {})
+    new = [job for job in jobs if job not in known]
+    known.update(zip(new, workers.each(draw, new, "Describing", per_photo=True), strict=True))
+    per_feature, samples = zip(*(known[job] for job in jobs), strict=True), {}
     for (name, feature), parts in zip(distinct.items(), per_feature, strict=True):
         _check_lengths(feature, {part.shape[1] for part in parts})
         samples[name] = np.concatenate(parts)
     return [samples[name] for name in wanted]
 
 
-def learn_codebooks(method: Method, training: Sequence[Photo], seed: int) -> list[Codebook]:
+def learn_codebooks(
+    method: Method, training: Sequence[Photo], seed: int, drawn: Draws | None = None
+) -> list[Codebook]:
     """Fit each feature's encoder on descriptors sampled from the training photos."""
 
     def learn(features: list[Feature]) -> list[Codebook]:
-        samples = sample_descriptors(replace(method, features=tuple(features)), training, seed)
-        jobs = list(zip(features, samples, strict=True))
+        missing = replace(method, features=tuple(features))
+        jobs = list(zip(features, sample_descriptors(missing, training, seed, drawn), strict=True))
         return list(workers.each(lambda job: job[0].encoder.fit(job[1], seed), jobs, "Learning"))
 
     method = method.seeded(seed)
@@ -102,15 +114,29 @@ def encode_photo(
 
 def encode(method: Method, codebooks: Sequence[Codebook], photos: Sequence[Photo]) -> list[Array]:
     """Return a (photos, length) matrix for each feature. Descriptors are never all in memory."""
-    one = partial(_encode_job, method, codebooks)
-    jobs = [(photo, row < STORED_PHOTOS) for row, photo in enumerate(photos)]
-    matrices: list[Array] = []
-    for row, vectors in enumerate(workers.each(one, jobs, "Encoding", per_photo=True)):
-        matrices = matrices or [np.empty((len(photos), len(v)), np.float32) for v in vectors]
-        for feature, matrix, vector in zip(method.features, matrices, vectors, strict=True):
-            _check_lengths(feature, {matrix.shape[1], len(vector)})
-            matrix[row] = vector
-    return matrices
+    return encode_lists(method, codebooks, [photos] * len(codebooks))
+
+
+def encode_lists(
+    method: Method, codebooks: Sequence[Codebook], lists: Sequence[Sequence[Photo]]
+) -> list[Array]:
+    """Do as `encode`, with a list of photos for each feature. Each photo is described once."""
+    places: dict[Photo, list[tuple[int, int]]] = {}
+    for column, photos in enumerate(lists):
+        for row, photo in enumerate(photos):
+            places.setdefault(photo, []).append((column, row))
+    jobs = [(p, [c for c, _ in places[p]], n < STORED_PHOTOS) for n, p in enumerate(places)]
+    encoded = workers.each(
+        partial(_encode_job, method, codebooks), jobs, "Encoding", per_photo=True
+    )
+    matrices: dict[int, Array] = {}
+    for own, vectors in zip(places.values(), encoded, strict=True):
+        for (column, row), vector in zip(own, vectors, strict=True):
+            if column not in matrices:
+                matrices[column] = np.empty((len(lists[column]), len(vector)), np.float32)
+            _check_lengths(method.features[column], {matrices[column].shape[1], len(vector)})
+            matrices[column][row] = vector
+    return [matrices[column] for column in sorted(matrices)]
 
 
 def vectors(
@@ -165,9 +191,11 @@ def _sampled_photos(feature: Feature) -> int:
 
 
 def _encode_job(
-    method: Method, codebooks: Sequence[Codebook], job: tuple[Photo, bool]
+    method: Method, codebooks: Sequence[Codebook], job: tuple[Photo, list[int], bool]
 ) -> list[Array]:
-    return encode_photo(method, codebooks, *job)
+    photo, columns, use_cache = job
+    own = replace(method, features=tuple(method.features[column] for column in columns))
+    return encode_photo(own, [codebooks[column] for column in columns], photo, use_cache)
 
 
 def _key(inputs: str, method: Method, feature: Feature) -> str:

@@ -4,8 +4,9 @@ Colour histograms and thumbnails give each photo a short list. Matched ORB keypo
 to lay one photo over the other, and the overlaid pixels decide.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from flowerlib.arrays import Array, Image, unit_length
 from flowerlib.photo import Photo
 from flowerlib.photo.reader import read_at_size
 from flowerlib.runtime import cache, workers
+from flowerlib.runtime.fingerprint import fingerprint
 
 SIZE = 120  # shorter side in pixels; a JPEG decodes this small in under a millisecond
 BY_COLOUR, BY_LAYOUT = 3, 1  # the lengths of a photo's two short lists
@@ -45,26 +47,42 @@ class _Sketch:
 
 def find_twins(photos: Sequence[Photo]) -> list[tuple[int, int]]:
     """Return the positions (i, j), i < j, of the photos that are twins, in order."""
+    return find_twins_in_each([photos])[0]
+
+
+def find_twins_in_each(lists: Sequence[Sequence[Photo]]) -> list[list[tuple[int, int]]]:
+    """Return `find_twins` of each list. What the lists share is sketched and matched once."""
+
+    def search(missing: list[list[Photo]]) -> list[list[tuple[int, int]]]:
+        photos = list(dict.fromkeys(photo for own in missing if len(own) > 1 for photo in own))
+        drawn = workers.each(_sketch, photos, "Sketching", per_photo=True)
+        sketches, likeness = dict(zip(photos, drawn, strict=True)), lru_cache(None)(_likeness)
+        return [_find([sketches[p] for p in own], likeness) if own[1:] else [] for own in missing]
+
     # Matching is not quite symmetric, so the photos meet in an order that their content decides.
-    order = sorted(range(len(photos)), key=lambda index: photos[index].content_key())
-    pairs = ((order[i], order[j]) for i, j in _find([photos[index] for index in order]))
-    return sorted((min(pair), max(pair)) for pair in pairs)
+    orders = [
+        sorted(range(len(own)), key=[p.content_key() for p in own].__getitem__) for own in lists
+    ]
+    ordered = [[own[index] for index in order] for own, order in zip(lists, orders, strict=True)]
+    found = cache.fetch_each(ordered, partial(fingerprint, find_twins_in_each), search)
+    return [
+        sorted((min(order[i], order[j]), max(order[i], order[j])) for i, j in pairs)
+        for order, pairs in zip(orders, found, strict=True)
+    ]
 
 
-@cache.cached
-def _find(photos: Sequence[Photo]) -> list[tuple[int, int]]:
-    if len(photos) < 2:
-        return []
-    sketches = list(workers.each(_sketch, photos, "Sketching", per_photo=True))
+def _find(
+    sketches: list[_Sketch], likeness: Callable[[_Sketch, _Sketch], float]
+) -> list[tuple[int, int]]:
     colours = np.array([sketch.colours for sketch in sketches])
     layouts = np.array([sketch.layout for sketch in sketches])
 
     def confirm(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        return [(i, j) for i, j in pairs if _likeness(sketches[i], sketches[j]) > MIN_CORRELATION]
+        return [(i, j) for i, j in pairs if likeness(sketches[i], sketches[j]) > MIN_CORRELATION]
 
     twins: list[tuple[int, int]] = []
     tried: set[tuple[int, int]] = set()
-    groups = asking = np.arange(len(photos))
+    groups = asking = np.arange(len(sketches))
     while len(asking):  # many copies fill each other's short lists, so they ask again, further out
         listed = _short_list(colours, asking, groups, BY_COLOUR)
         listed |= _short_list(layouts, asking, groups, BY_LAYOUT)
@@ -73,7 +91,7 @@ def _find(photos: Sequence[Photo]) -> list[tuple[int, int]]:
         batches = [new[start : start + 50] for start in range(0, len(new), 50)]
         found = [pair for part in workers.each(confirm, batches, "Finding twins") for pair in part]
         twins += found
-        groups = twin_groups(len(photos), twins)
+        groups = twin_groups(len(sketches), twins)
         grown = np.isin(groups, [groups[first] for first, _ in found])
         asking = np.flatnonzero(grown & (np.bincount(groups)[groups] > 2))
     return twins

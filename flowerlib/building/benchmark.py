@@ -1,6 +1,5 @@
 """Time every way in, as whole processes on real photos."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -86,11 +85,7 @@ class Benchmark:
         """The demo, the whole book, and each notebook again under plain papermill."""
         out, no_deep = self.scratch / "book", ("-p", "with_deep", "False")
         yield "The demo book", *self._cold("book", "--profile", "demo", "--out", out)
-        seconds, memory = self._cold("book", "--out", out, *no_deep)
-        chapters = json.loads((out / "results" / "run.json").read_text("utf-8"))["seconds"]
-        later = sum(taken for name, taken in chapters.items() if name >= "06")
-        yield "Chapters 00 to 05, with the pages", seconds - later, None
-        yield "The whole book, without `dinov2`", seconds, memory
+        yield "The whole book, without `dinov2`", *self._cold("book", "--out", out, *no_deep)
         for notebook in listed(SOURCES):
             again = self._python(
                 "-m", "papermill", notebook, self.scratch / notebook.name, *no_deep

@@ -1,11 +1,13 @@
 """Execute a notebook with papermill, on this interpreter whatever kernels are installed."""
 
+import logging
 import os
 import sys
 from pathlib import Path
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from typing import Any
+from weakref import WeakSet
 
 import nbformat
 import papermill
@@ -22,11 +24,25 @@ class _Kernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         # With no folder of kernel specifications, "python3" is the running interpreter.
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+        _kernels.add(self)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         inline = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
         # What a cell writes arrives as its output. The rest is the noise of a start or a stop.
         await super().start_kernel(env=os.environ | inline, stderr=DEVNULL, **options)
+
+
+_kernels: WeakSet[_Kernel] = WeakSet()
+logging.getLogger("papermill").addHandler(
+    logging.NullHandler()
+)  # our error says that a kernel died
+
+
+def kill_kernels() -> None:
+    """Make each `execute` that is under way fail."""
+    for kernel in list(_kernels):
+        if process := getattr(kernel.provisioner, "process", None):
+            process.kill()
 
 
 def execute(

@@ -5,8 +5,11 @@ import shutil
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from flowerlib import datasets
 from flowerlib.building import SOURCES, chapters, output, parameters
@@ -87,24 +90,30 @@ def _find(name: str, notebooks: list[Path]) -> Path:
 def _execute(
     values: dict[Path, dict[str, Any]], run: Path, failed: Path, cell_timeout: int | None
 ) -> dict[str, float]:
-    from flowerlib.building.execute import execute
+    from flowerlib.building import schedule
+    from flowerlib.building.execute import execute, kill_kernels
+
+    def run_one(notebook: Path) -> float:
+        declared, own = parameters.declared(notebook), values[notebook]
+        changed = {name: value for name, value in own.items() if value != declared[name].default}
+        changed["results_dir"] = str(run / "results")
+        started = time.perf_counter()
+        execute(notebook, changed, run / "notebooks" / notebook.name, cell_timeout)
+        return time.perf_counter() - started
 
     seconds = {}
     (run / "results").mkdir()
-    for place, (notebook, own) in enumerate(values.items(), 1):
-        declared = parameters.declared(notebook)
-        changed = {name: value for name, value in own.items() if value != declared[name].default}
-        changed["results_dir"] = str(run / "results")
-        started, executed = time.perf_counter(), run / "notebooks" / notebook.name
-        try:
-            execute(notebook, changed, executed, cell_timeout)
-        except FlowerError as error:
-            (run / "failed").mkdir()
-            executed.rename(run / "failed" / notebook.name)
-            output.replace({failed: run / "failed"})
-            raise FlowerError(
-                f"{error}\nThe notebook is kept as {failed / notebook.name}"
-            ) from None
-        taken = seconds[notebook.stem] = time.perf_counter() - started
-        print(f"[{place}/{len(values)}] {notebook.stem}: {taken:.1f} s", file=sys.stderr)
-    return seconds
+    finishing = schedule.as_finished(run_one, schedule.prerequisites(values), kill_kernels)
+    with closing(finishing):
+        for place, (notebook, future) in enumerate(finishing, 1):
+            try:
+                taken = seconds[notebook] = future.result()
+            except FlowerError as error:
+                (run / "failed").mkdir()
+                (run / "notebooks" / notebook.name).rename(run / "failed" / notebook.name)
+                output.replace({failed: run / "failed"})
+                raise FlowerError(
+                    f"{error}\nThe notebook is kept as {failed / notebook.name}"
+                ) from None
+            tqdm.write(f"[{place}/{len(values)}] {notebook.stem}: {taken:.1f} s", sys.stderr)
+    return {notebook.stem: seconds[notebook] for notebook in values}

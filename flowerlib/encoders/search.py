@@ -1,15 +1,21 @@
-"""Two exact short cuts to the nearest word. Each rules most words out without measuring them."""
+"""An exact short cut to the nearest word: most words are ruled out without being measured."""
 
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from flowerlib.arrays import Array
 
-BLOCK = 128  # descriptors whose bounds to a whole vocabulary stay in the processor's cache
-AXES = 0.2  # the share of the dimensions that a bound looks at
-SLACK = 1e-4  # of two squared lengths: far more than rounding can add to a bound
+BLOCK = 1024  # descriptors that stay in the processor's cache while they are summed up
+AXES = 0.25  # the share of the dimensions that a bound looks at
+RADIUS = 2**13  # the longest centre's summary, in whole numbers; a point's may be twice that
+SLACK = 0.004  # of a vector's length: more than float32's rounding can move its summary
+FAR = 2**31 - 1
+ROWS, LANES = 6, 16  # one tile of products, which stays in the processor's registers
 
 
 class Bounded:
@@ -23,49 +29,84 @@ class Bounded:
         self.middle = centres.mean(axis=0, dtype=np.float32)
         self.centres = np.ascontiguousarray(centres - self.middle, np.float32)
         axes = np.linalg.eigh(self.centres.T.astype(float) @ self.centres)[1][:, ::-1]
-        self.axes = axes[:, : max(round(AXES * len(axes)), 3)].astype(np.float32)
-        summaries, squares = self._summaries(self.centres)
-        self.targets = np.vstack([-2 * summaries.T, squares, np.ones_like(squares)])
+        self.axes = axes[:, : max(round(AXES * len(axes)) | 1, 3)].astype(np.float32)
+        self.scale = RADIUS / (float(np.linalg.norm(self.centres, axis=1).max()) or 1)
+        summaries = self._summaries(self.centres, LANES)[0].astype(np.int32)
+        # |a − b|² = |b|² − 2 a·b + |a|², and the last term is the same for all centres.
+        self.tiles, self.squares = in_tiles(-2 * summaries), (summaries**2).sum(1, np.int32)
+        self.squares[len(centres) :] = FAR
 
     def nearest(self, points: Array) -> Array:
         """Return the index of each point's nearest centre; the lowest, if there is a tie."""
-        points = np.ascontiguousarray(points - self.middle, np.float32)
-        summaries, squares = self._summaries(points)
-        # |a − b|² = −2 a·b + |b|² + |a|²: one product gives every bound.
-        sources = np.column_stack([summaries, np.ones_like(squares), squares])
         found = np.empty(len(points), np.intp)
-        bounds = np.empty((BLOCK, len(self.centres)), np.float32)
         for start in range(0, len(points), BLOCK):
             rows = slice(start, start + BLOCK)
-            np.matmul(sources[rows], self.targets, out=bounds[: len(found[rows])])
-            _settle(points[rows], self.centres, bounds, found[rows])
+            block = np.ascontiguousarray(points[rows] - self.middle, np.float32)
+            known = self.centres, self.tiles, self.squares, self.scale
+            summaries, errors = self._summaries(block, ROWS)
+            _settle(block, summaries, errors, *known, found[rows])
         return found
 
-    def _summaries(self, vectors: Array) -> tuple[Array, Array]:
-        along, squares = vectors @ self.axes, np.einsum("ij,ij->i", vectors, vectors)
-        rest = squares * (1 + SLACK) - np.einsum("ij,ij->i", along, along)
-        return np.column_stack([along, np.sqrt(rest.clip(0))]), squares * (1 - SLACK)
+    def _summaries(self, vectors: Array, multiple: int) -> tuple[Array, Array]:
+        """Return the summaries, filled up to a `multiple` of rows, and how far off each may be."""
+        shape = -(-len(vectors) // multiple) * multiple, self.axes.shape[1] // 2 * 2 + 2
+        summaries, errors = np.zeros(shape, np.int16), np.empty(len(vectors))
+        _sum_up(vectors, vectors @ self.axes, self.scale, summaries, errors)
+        return summaries, errors
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "contract"})
-def _settle(points: Array, centres: Array, bounds: Array, found: Array) -> None:
+def _sum_up(vectors: Array, along: Array, scale: float, summaries: Array, errors: Array) -> None:
+    for row in range(len(vectors)):
+        square = seen = np.float32(0)
+        for axis in range(vectors.shape[1]):
+            square += vectors[row, axis] * vectors[row, axis]
+        for axis in range(along.shape[1]):
+            seen += along[row, axis] * along[row, axis]
+        # A point that is far out is drawn in, which only brings it nearer to every centre.
+        length = scale * np.sqrt(square)
+        factor = np.float32(scale * min(1, 2 * RADIUS / (length + 1)))
+        for axis in range(along.shape[1]):
+            summaries[row, axis] = np.rint(factor * along[row, axis])
+        summaries[row, -1] = np.rint(factor * np.sqrt(np.maximum(square - seen, 0)))
+        errors[row] = SLACK * (length + RADIUS) + np.sqrt(summaries.shape[1])
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "contract"})
+def _settle(
+    points: Array,
+    summaries: Array,
+    errors: Array,
+    centres: Array,
+    tiles: Array,
+    squares: Array,
+    scale: float,
+    found: Array,
+) -> None:
     """Measure a centre with a low bound, and then all whose bound does not exceed that distance.
 
     The loops avoid branches, which the processor could not predict.
     """
-    count, ranks = len(centres), bounds.view(np.int32)  # positive floats sort as their bits do
+    count, bounds = len(squares), np.empty((ROWS, len(squares)), np.int32)
     low_bits = np.int32(2 ** int(np.log2(count) + 1) - 1)
-    is_open = np.zeros(count // 8 * 8 + 8, np.uint8)
+    is_open = np.zeros(count, np.uint8)
     eights = is_open.view(np.uint64)
-    open_eights, rivals = np.empty(len(eights), np.uint32), np.empty(len(is_open), np.uint32)
+    open_eights, rivals = np.empty(len(eights), np.uint32), np.empty(count + 1, np.uint32)
     for row in range(len(points)):
-        lowest = np.int32(2**31 - 1)
+        turn = row % ROWS
+        if not turn:
+            add_products(summaries[row : row + ROWS], tiles, squares, bounds)  # type: ignore[call-arg]
+        lowest = np.int32(FAR)
         for word in range(count):  # the last bits carry the index, so that `min` finds both
-            lowest = min(lowest, np.int32(ranks[row, word] & ~low_bits | word))
+            lowest = min(lowest, np.int32(bounds[turn, word] & ~low_bits | word))
         best = np.uint32(lowest & low_bits)
-        least = _distance(points, row, centres, best)
+        own = np.int32(0)
+        for axis in range(summaries.shape[1]):
+            own = np.int32(own + summaries[row, axis] * summaries[row, axis])
+        reach = (scale * np.sqrt(_distance(points, row, centres, best)) + errors[row]) ** 2 - own
+        most = np.int32(reach if reach < FAR else FAR - 1)
         for word in range(count):
-            is_open[word] = bounds[row, word] <= least
+            is_open[word] = bounds[turn, word] <= most
         groups = listed = np.uint32(0)
         for eight in range(len(eights)):
             open_eights[groups] = eight
@@ -90,47 +131,60 @@ def _distance(points: Array, row: int, centres: Array, word: Any) -> np.float32:
     return total
 
 
-class ColourTable:
-    """Finds the nearest centre of 8-bit colours, which recur from photo to photo."""
-
-    def __init__(self, centres: Array) -> None:
-        self.channels = np.array(centres.T, float, order="C")
-        self.known = np.zeros(256**3, np.uint16 if len(centres) < 2**16 else np.uint32)
-
-    def nearest(self, colours: Array) -> Array:
-        """Return the index of the nearest centre of (N, 3) uint8 colours."""
-        found = np.empty(len(colours), np.intp)
-        # Numba would compile again for each kind of array that is strided or read-only.
-        _look_up(np.require(colours, None, ["C", "W"]), self.channels, self.known, found)
-        return found
+def in_tiles(targets: Array) -> Array:
+    """Lay (N, D) numbers out for `add_products`. `LANES` must divide N, and D be even."""
+    tiles = targets.reshape(-1, LANES, targets.shape[1] // 2, 2).swapaxes(1, 2)
+    return np.array(tiles, np.int16, order="C")
 
 
-@njit(cache=True, nogil=True)
-def _look_up(colours: Array, channels: Array, known: Array, found: Array) -> None:
-    """`known` holds 1 + each colour's word, and is filled in cubes of 4 × 4 × 4 as they are met."""
-    for row in range(len(colours)):
-        x, y, z = np.int64(colours[row, 0]), np.int64(colours[row, 1]), np.int64(colours[row, 2])
-        cube = np.uint64((x >> 2) << 18 | (y >> 2) << 12 | (z >> 2) << 6)
-        code = cube + np.uint64((x & 3) << 4 | (y & 3) << 2 | z & 3)
-        if not known[code]:
-            _fill_cube(x & ~3, y & ~3, z & ~3, channels, known[cube : cube + np.uint64(64)])
-        found[row] = known[code] - 1
+@intrinsic
+def add_products(_: Any, rows: Any, tiles: Any, start: Any, out: Any) -> Any:
+    """In compiled code, set `out = start + rows @ targets.T`, given `in_tiles(targets)`.
+
+    All are C-contiguous: `rows` is (ROWS, D) int16, `start` (N,) int32, and `out` (ROWS, N) int32.
+    A processor multiplies such numbers several times as fast as floats. But no array library
+    offers that, and Numba widens them first, so this loop is written in LLVM's portable vectors.
+    """
+
+    def generate(context: Any, code: Any, signature: Any, values: Any) -> None:
+        kinds = zip(signature.args, values, strict=True)
+        rows, tiles, start, out = (context.make_array(k)(context, code, v) for k, v in kinds)
+        whole, sums_type, pairs_type = _vector_types()
+        count, pairs = cgutils.unpack_tuple(code, tiles.shape)[:2]
+
+        def at(array: Any, kind: Any, row: Any, length: Any, column: Any) -> Any:
+            place = code.add(code.mul(row, length), column)
+            return code.gep(code.bitcast(array.data, kind.as_pointer()), [place])
+
+        sums = {count.type(row): cgutils.alloca_once(code, sums_type) for row in range(ROWS)}
+        with cgutils.for_range(code, count) as tile:
+            for own in sums.values():
+                code.store(
+                    code.load(at(start, sums_type, count.type(0), count, tile.index), align=4), own
+                )
+            with cgutils.for_range(code, pairs) as pair:
+                theirs = code.load(at(tiles, pairs_type, tile.index, pairs, pair.index), align=2)
+                for row, own in sums.items():
+                    ours = code.load(at(rows, whole, row, pairs, pair.index), align=2)
+                    code.store(code.add(code.load(own), _pair_sums(code, ours, theirs)), own)
+            for row, own in sums.items():
+                code.store(code.load(own), at(out, sums_type, row, count, tile.index), align=4)
+
+    return types.void(rows, tiles, start, out), generate
 
 
-@njit(cache=True, nogil=True)
-def _fill_cube(x: np.int64, y: np.int64, z: np.int64, channels: Array, cube: Array) -> None:
-    a, b, c = channels[0], channels[1], channels[2]
-    to_middle = (a - (x + 1.5)) ** 2 + (b - (y + 1.5)) ** 2 + (c - (z + 1.5)) ** 2
-    closest = to_middle.view(np.int64).min()
-    # No word wins here that is further from the middle than the closest, plus the cube's diagonal.
-    reach = (np.sqrt(np.int64(closest).view(np.float64)) + 5.2) ** 2
-    least, best = np.full(64, np.inf), np.zeros(64, np.int64)
-    for word in range(len(a)):
-        if to_middle[word] <= reach:
-            p, q, r = a[word] - x, b[word] - y, c[word] - z
-            for i in range(64):
-                distance = (p - (i >> 4)) ** 2 + (q - (i >> 2 & 3)) ** 2 + (r - (i & 3)) ** 2
-                best[i] = word if distance < least[i] else best[i]
-                least[i] = min(distance, least[i])
-    for i in range(64):  # only final values, since other threads read along
-        cube[i] = best[i] + 1
+def _pair_sums(code: Any, pair: Any, pairs: Any) -> Any:
+    """Multiply one pair with each of `LANES` pairs. On x86 this becomes a single instruction."""
+    whole, sums_type, pairs_type = _vector_types()
+    zeros = sums_type(None)
+    repeated = code.shuffle_vector(code.insert_element(zeros, pair, whole(0)), zeros, zeros)
+    wide = ir.VectorType(whole, 2 * LANES)
+    products = code.mul(code.sext(code.bitcast(repeated, pairs_type), wide), code.sext(pairs, wide))
+    places = (sums_type(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+    return code.add(*(code.shuffle_vector(products, products, each) for each in places))
+
+
+def _vector_types() -> tuple[Any, Any, Any]:
+    """Not constants: LLVM's types change as they are used, and the cache's keys would with them."""
+    whole = ir.IntType(32)
+    return whole, ir.VectorType(whole, LANES), ir.VectorType(ir.IntType(16), 2 * LANES)

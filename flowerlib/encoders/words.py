@@ -10,8 +10,6 @@ from flowerlib.arrays import Array, Descriptors
 from flowerlib.errors import check_at_least
 from flowerlib.stage import Stage
 
-FEW_WORDS = 64  # up to here all distances are measured, which spares loading Numba
-
 
 def nearest(points: Array, centres: Array) -> Array:
     """Return the index of each point's nearest centre."""
@@ -19,10 +17,7 @@ def nearest(points: Array, centres: Array) -> Array:
 
 
 def _search(centres: Array) -> Callable[[Array], Array]:
-    if len(centres) <= FEW_WORDS:  # the nearest centre has the largest x·c − |c|²/2
-        halves = np.einsum("ij,ij->i", centres, centres) / 2
-        return lambda points: (points @ centres.T - halves).argmax(axis=1)
-    from flowerlib.encoders.search import Bounded
+    from flowerlib.encoders.search import Bounded  # not at the top: fisher predicts without Numba
 
     return Bounded(centres).nearest
 
@@ -33,17 +28,14 @@ def k_means(points: Array, count: int, iterations: int, seed: int) -> Array:
     Written out because a fitted vocabulary needs `nearest` anyway, and because the sums
     here have one order, so the centres do not depend on the number of threads.
     """
-    points = points.astype(np.float32)
+    from flowerlib.encoders.means import move_to_means
+
+    points = points.astype(np.float32, order="C")
     drawn = points[np.random.default_rng(seed).permutation(len(points))[: 8 * count]]
     rows = drawn.view(f"V{4 * points.shape[1]}").ravel()
     centres = drawn[np.sort(np.unique(rows, return_index=True)[1])[:count]]
-    columns = np.ascontiguousarray(points.T)
     for _ in range(iterations):
-        words = nearest(points, centres)
-        members = np.bincount(words, minlength=len(centres))
-        sums = np.stack([np.bincount(words, column, len(centres)) for column in columns], axis=1)
-        used = members > 0
-        centres[used] = sums[used] / members[used, None]
+        move_to_means(centres, points, nearest(points, centres))
     return centres
 
 
@@ -65,7 +57,7 @@ class Vocabulary(Stage):
 
     @cached_property
     def _of_colours(self) -> Callable[[Array], Array]:
-        from flowerlib.encoders.search import ColourTable
+        from flowerlib.encoders.colour_table import ColourTable
 
         return ColourTable(self.centres).nearest
 

@@ -33,21 +33,23 @@ def colours_at(scene: Scene, pixels: Array, space: str, repeats: str) -> Descrip
     if scene.opaque is not None:
         pixels = pixels[scene.opaque.ravel()[pixels]]
     if repeats == "pixels":
-        pixels = pixels[_first_of_each(pixels)]
+        pixels = _distinct(pixels)
     image = scene.lab if space == "lab" else scene.rgb
     if space == "hsv":
         image = cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL)
     colours = image.reshape(-1, 3).take(pixels, axis=0)
     if space == "lab":
-        colours[:, 0] = WHOLE_L[colours[:, 0]]
+        colours[:, 0] = WHOLE_L.take(colours[:, 0])
     if repeats == "colours":
-        colours = colours[_first_of_each(colours @ np.array([65536, 256, 1], np.int32))]
+        codes = _distinct(colours @ np.array([65536, 256, 1], np.int32))
+        colours = (codes[:, None] >> np.array([16, 8, 0], np.int32)).astype(np.uint8)
     return colours
 
 
-def _first_of_each(values: Array) -> Array:
-    order = np.argsort(values)
-    return order[np.diff(values[order], prepend=-1) != 0]
+def _distinct(values: Array) -> Array:
+    """Return `np.unique(values)`, in a fraction of its time."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) != 0]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """What a rate is worth on photos of another kind: train on half of each class, test on the rest."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from flowerlib.arrays import Array
@@ -15,11 +17,14 @@ def first_half(photos: Collection, ranks: Array) -> Array:
     return ranks < np.array(medians)[photos.labels]
 
 
-def recognised(method: Method, photos: Collection, half: Array, seed: int) -> Array:
-    """Say of each photo whether a model trained on the other `half` names it rightly."""
-    right = np.empty(len(photos), bool)
-    for tested in (half, ~half):
-        training, test = (photos.take(np.flatnonzero(part)) for part in (~tested, tested))
-        split = Split(training, test, seed)
-        right[tested] = run(method, [split]).predictions[0] == split.test.labels
+def recognised(method: Method, photos: Collection, halves: Sequence[Array], seed: int) -> Array:
+    """Say, for each division and photo, whether a model of the other half names it rightly."""
+    tested = [part for half in halves for part in (half, ~half)]
+    splits = [
+        Split(photos.take(np.flatnonzero(~own)), photos.take(np.flatnonzero(own)), seed)
+        for own in tested
+    ]
+    right = np.empty((len(halves), len(photos)), bool)
+    for index, found in enumerate(run(method, splits).predictions):
+        right[index // 2, tested[index]] = found == splits[index].test.labels
     return right

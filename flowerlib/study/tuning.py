@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,12 +11,11 @@ from flowerlib.classifiers import Svm, folds, held_out_scores
 from flowerlib.datasets.collection import Split
 from flowerlib.errors import check_at_least
 from flowerlib.kernels import weighted_sum
-from flowerlib.pipeline import classify, combine
+from flowerlib.pipeline import classify
 from flowerlib.runtime import workers
-from flowerlib.runtime.cache import cached, fetch_each
-from flowerlib.runtime.fingerprint import fingerprint
+from flowerlib.runtime.cache import cached
 from flowerlib.stage import Classifier, Method
-from flowerlib.study.experiment import Outcome, feature_kernels, run, with_kernels
+from flowerlib.study.experiment import Outcome, feature_kernels, measure, run
 from flowerlib.training.scores import average_rate
 
 Judge = Callable[[Classifier, Array, Split], float]
@@ -88,14 +86,14 @@ def search_everything(variants: Sequence[Method], split: Split, steps: int) -> M
     options = list(dict.fromkeys(f for variant in variants for f in variant.features))
     plain = replace(variants[0], classifier=Svm())
     singles = [replace(plain, features=(f,)).only(f.name) for f in options]
-    alone = dict(zip(options, _rates(singles, split), strict=True))
+    alone = dict(zip(options, measure(by_cross_validation, singles, [split])[0], strict=True))
     best = tuple(
         max((f for f in options if f.name == name), key=alone.__getitem__)
         for name in variants[0].names
     )
     even = replace(variants[0], features=best).only(*variants[0].names)
     rivals = [replace(even, classifier=c) for c in dict.fromkeys(v.classifier for v in variants)]
-    chosen = rivals[int(np.argmax(_rates(rivals, split)))]
+    chosen = rivals[int(np.argmax(measure(by_cross_validation, rivals, [split])[0]))]
     return tune(chosen, [split], by_cross_validation, steps)
 
 
@@ -103,15 +101,3 @@ def run_each(methods: Sequence[Method], splits: Sequence[Split]) -> Outcome:
     """Test each split with the method that was chosen for it."""
     pairs = zip(methods, splits, strict=True)
     return Outcome(splits, [run(own, [split]).predictions[0] for own, split in pairs])
-
-
-def _rates(methods: list[Method], split: Split) -> list[float]:
-    """Cross-validate each method on the training photos."""
-
-    def rate(method: Method, kernels: list[Array]) -> float:
-        return by_cross_validation(method.classifier, combine(method, kernels), split)
-
-    inputs = fingerprint(_rates, split)
-    return fetch_each(
-        methods, partial(fingerprint, inputs), lambda missing: with_kernels(rate, missing, split)
-    )

@@ -25,7 +25,7 @@ def find_keypoints(integral: Array, threshold: float, mask: Mask) -> Array:
     for step, sizes in OCTAVES.items():
         rows, columns = _samples(used_rows, step), _samples(used_columns, step)
         layers = determinants(integral, sizes, rows, columns)
-        peaks = np.array(np.unravel_index(_peaks(layers, threshold), layers.shape)).T.copy()
+        peaks = _peaks(layers, np.float32(threshold))
         shifts = np.empty(peaks.shape)
         _fit_shifts(layers, peaks, shifts)
         trusted = (np.abs(shifts) <= MAX_SHIFT).all(axis=1)
@@ -42,26 +42,40 @@ def _samples(used: Mask, step: int) -> range:
     return range(max(0, first // step - 2) * step, min(len(used), last + 3 * step + 1), step)
 
 
-def _peaks(layers: Array, threshold: float) -> Array:
-    is_peak = np.zeros(layers.shape, bool)
-    _mark_peaks(layers, np.float32(threshold), is_peak)
-    return np.flatnonzero(is_peak)
-
-
 @njit(cache=True, nogil=True)
-def _mark_peaks(layers: Array, threshold: np.float32, is_peak: Array) -> None:
-    """Mark the samples above the threshold and above all 26 neighbours, none of which is NaN."""
-    for layer in range(1, layers.shape[0] - 1):
-        for row in range(1, layers.shape[1] - 1):
-            for left in range(layers.shape[2] - 2):
-                value = layers[layer, row, left + 1]
-                highest = value > threshold
-                for i in range(3):
-                    for j in range(3):
-                        for k in range(3):
-                            neighbour = layers[layer + i - 1, row + j - 1, left + k]
-                            highest &= (value > neighbour) | ((i == 1) & (j == 1) & (k == 1))
-                is_peak[layer, row, left + 1] = highest
+def _peaks(layers: Array, threshold: np.float32) -> Array:
+    """Return the layer, row and column of each sample above the threshold and all 26 neighbours.
+
+    A first loop, which vectorises, leaves few samples for the rest. NaN is above and below nothing.
+    """
+    depth, height, width = layers.shape
+    peaks, count = np.empty((layers.size // 8 + 1, 3), np.intp), 0  # no two peaks touch
+    passed = np.zeros(width // 8 * 8 + 8, np.uint8)
+    eights = passed.view(np.uint64)
+    for layer in range(1, depth - 1):
+        for row in range(1, height - 1):
+            up, here, down = layers[layer, row - 1], layers[layer, row], layers[layer, row + 1]
+            for left in range(width - 2):
+                value = here[left + 1]
+                highest = (value > threshold) & (value > here[left]) & (value > here[left + 2])
+                for k in range(3):
+                    highest &= (value > up[left + k]) & (value > down[left + k])
+                passed[left] = highest
+            for eight in range(len(eights)):
+                for left in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
+                    if passed[left] and _above_both_layers(layers, layer, row, left + 1):
+                        peaks[count, 0], peaks[count, 1], peaks[count, 2] = layer, row, left + 1
+                        count += 1
+    return peaks[:count].copy()
+
+
+@njit(inline="always")
+def _above_both_layers(layers: Array, layer: int, row: int, column: int) -> bool:
+    value, highest = layers[layer, row, column], True
+    for y in range(row - 1, row + 2):
+        for x in range(column - 1, column + 2):
+            highest &= (value > layers[layer - 1, y, x]) & (value > layers[layer + 1, y, x])
+    return highest
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

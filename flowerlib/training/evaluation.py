@@ -1,5 +1,6 @@
 """How well a method does on someone's photos: by cross-validation, or on a test folder."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +12,11 @@ from flowerlib.photo.collection import Collection
 from flowerlib.runtime import cache
 from flowerlib.runtime.fingerprint import one_look
 from flowerlib.stage import Method
-from flowerlib.training.model import Model, deal, marks_of, readable
+from flowerlib.training.lesson import Lesson, deal, marks_of
+from flowerlib.training.model import Answer, Model, from_vectors, readable, subjects
+from flowerlib.training.rounds import Round, vectors_in_turn
 from flowerlib.training.scores import average_rate, confusion_counts
-from flowerlib.twins import find_twins, twin_groups
+from flowerlib.twins import find_twins, find_twins_in_each, twin_groups
 
 NEVER_HELD_OUT = -1
 MISFILED_ODDS = 3  # by which another class must beat a photo's own before its label is doubted
@@ -106,13 +109,13 @@ def evaluate(
     photos = training.photos + (test.photos if test else ())
     labels = np.concatenate([training.labels, test.labels]) if test else training.labels
     # Test photos have no say in the groups, so the model is the one that `train` would make.
-    groups = twin_groups(len(training), find_twins(training.photos))
+    in_training, twins = find_twins_in_each([training.photos, photos])
+    groups = twin_groups(len(training), in_training)
     if test:
         fold_of = np.repeat([NEVER_HELD_OUT, 0], [len(training), len(test)])
     else:
         fold_of = _folds(training, groups, seed)
     found = _held_out(method, photos, len(training.classes), labels, groups, fold_of, seed)
-    twins = find_twins(photos)
     return Evaluation(training.classes, photos, labels, len(training), twins, fold_of, *found)
 
 
@@ -154,10 +157,38 @@ def _held_out(
     seed: int,
 ) -> tuple[Array, Array]:
     probabilities, sure = np.zeros((len(photos), classes)), np.zeros(len(photos), bool)
-    for fold in np.setdiff1d(fold_of, NEVER_HELD_OUT):
-        kept, held = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-        model = Model.fit(method, [photos[i] for i in kept], labels[kept], seed, groups[kept])
-        answers = readable(model.answers([photos[i] for i in held], use_cache=True))
+    for held, model, answers in _by_fold(method, photos, labels, groups, fold_of, seed):
         for row, answer in zip(held, answers, strict=True):
             probabilities[row, model.classes], sure[row] = answer.probabilities, answer.sure
     return probabilities[fold_of != NEVER_HELD_OUT], sure[fold_of != NEVER_HELD_OUT]
+
+
+def _by_fold(
+    method: Method,
+    photos: tuple[Photo, ...],
+    labels: Labels,
+    groups: Array,
+    fold_of: Array,
+    seed: int,
+) -> Iterator[tuple[Array, Model, Iterable[Answer]]]:
+    """Yield each fold's positions, the model of the other photos, and its answers to the fold."""
+    held = [np.flatnonzero(fold_of == fold) for fold in np.setdiff1d(fold_of, NEVER_HELD_OUT)]
+    tested = [[photos[index] for index in own] for own in held]
+    kept = [np.setdiff1d(np.arange(len(photos)), own) for own in held]
+    lessons = [Lesson.of([photos[i] for i in own], labels[own], groups[own], seed) for own in kept]
+    if len(held) == 1:  # a test folder may be too large to hold its vectors
+        model = Model.learn(method, lessons[0])
+        yield held[0], model, readable(model.answers(tested[0], use_cache=True))
+        return
+    with_subject = subjects(method, photos)
+    rounds = [
+        Round(one.photos, one.photos + own, seed) for one, own in zip(lessons, tested, strict=True)
+    ]
+    in_turn = vectors_in_turn(method, rounds)
+    for own, lesson in zip(held, lessons, strict=True):
+        training, others = zip(
+            *(np.split(m, [len(lesson.photos)]) for m in next(in_turn)), strict=True
+        )
+        model = from_vectors(method, lesson, (), training)
+        yield own, model, model.judge(model.kernel(others), with_subject[own])
+        del training, others  # before the next fold's are made

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from flowerlib import kernels, pipeline
-from flowerlib.arrays import Array, Labels
-from flowerlib.classifiers import Linear, folds, held_out_scores
+from flowerlib.arrays import Array
+from flowerlib.classifiers import Linear, held_out_scores
 from flowerlib.encoders.unit import UnitLength
 from flowerlib.errors import FlowerError, check_at_least
 from flowerlib.photo import Photo
@@ -20,12 +20,13 @@ from flowerlib.runtime.fingerprint import one_look
 from flowerlib.stage import Codebook, Decision, Feature, Method, Stage
 from flowerlib.training.calibration import Calibration, calibrate
 from flowerlib.training.evening import Evening, even_out
+from flowerlib.training.lesson import Lesson, marks_of
 from flowerlib.training.limits import check_training_size
 from flowerlib.training.sureness import Sureness, Typicality, has_subject, set_bar
 from flowerlib.twins import find_twins, twin_groups
 
-FOLDS = 5
 BATCH = 64
+SCREEN = Feature("subject", has_subject, UnitLength(), "linear", 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,20 +79,21 @@ class Model(Stage):
         groups: Array | None = None,
     ) -> "Model":
         """Train on photos and their classes. `groups` saves the search for twins among them."""
-        from importlib.metadata import version
-
         check_training_size(len(photos))
         check_at_least("the seed", seed, 0)
         if len(photos) != len(labels):
             raise FlowerError(f"{len(photos)} photos have {len(labels)} labels: give one each")
-        classes, indices = np.unique(labels, return_inverse=True)
-        check_at_least("the number of classes", len(classes), 2)
+        check_at_least("the number of classes", len(np.unique(labels)), 2)
         groups = twin_groups(len(photos), find_twins(photos)) if groups is None else groups
-        order, fold_of = deal(photos, indices, groups, seed)
-        method, photos = method.seeded(seed), [photos[index] for index in order]
-        fitted = _fit(method, photos, indices[order], fold_of[order], seed, version("flowerlib"))
+        return Model.learn(method, Lesson.of(photos, labels, groups, seed))
+
+    @staticmethod
+    def learn(method: Method, lesson: Lesson) -> "Model":
+        """Train on photos that are in order already."""
+        method = method.seeded(lesson.seed)
         # The cache's key does not tell a folder of weights from its copy.
-        return replace(fitted, method=method, classes=tuple(classes.tolist()))
+        fitted = _fit(method, replace(lesson, classes=()), _version())
+        return replace(fitted, method=method, classes=lesson.classes)
 
     def probabilities(self, photos: Sequence[Photo], use_cache: bool = False) -> Array:
         """Return (photos, classes) probabilities, or raise for the first unreadable photo."""
@@ -102,8 +104,7 @@ class Model(Stage):
         self, photos: Sequence[Photo], use_cache: bool = False
     ) -> Iterator[Answer | UnreadablePhoto]:
         """Yield each photo's answer, or the reason why it has none."""
-        screen = Feature("subject", has_subject, UnitLength(), "linear", 0)  # shares the decoding
-        method = replace(self.method, features=(*self.method.features, screen))
+        method = replace(self.method, features=(*self.method.features, SCREEN))  # one decoding
         encode = partial(_encode, method, (*self.codebooks, UnitLength()), use_cache)
         encoded = workers.each(encode, photos, "Naming", per_photo=True)
         while batch := list(islice(encoded, BATCH)):
@@ -142,16 +143,9 @@ def readable(answers: Iterable[Answer | UnreadablePhoto]) -> Iterator[Answer]:
         yield answer
 
 
-def deal(photos: Sequence[Photo], labels: Labels, groups: Array, seed: int) -> tuple[Array, Array]:
-    """Return an order of the photos and each one's fold, both decided by content alone."""
-    order = np.lexsort([labels, marks_of(photos)])
-    _, first, group_of = np.unique(groups[order], return_index=True, return_inverse=True)
-    return order, folds(labels[order], FOLDS, seed, first[group_of])[np.argsort(order)]
-
-
-def marks_of(photos: Sequence[Photo]) -> Array:
-    """Return 48 bits of each photo's hash: enough to know it again, and no more."""
-    return np.array([int(photo.digest()[:12], 16) for photo in photos], np.int64)
+def subjects(method: Method, photos: Sequence[Photo]) -> Array:
+    """Say which photos show anything at all."""
+    return pipeline.encode(replace(method, features=(SCREEN,)), [UnitLength()], photos)[0][:, 0]
 
 
 def _one(kernel: Array) -> Array:
@@ -168,12 +162,24 @@ def _encode(
         return error
 
 
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("flowerlib")
+
+
 @cache.cached
-def _fit(
-    method: Method, photos: Sequence[Photo], labels: Labels, fold_of: Array, seed: int, version: str
+def _fit(method: Method, lesson: Lesson, _version: str) -> Model:
+    codebooks = pipeline.learn_codebooks(method, lesson.photos, lesson.seed)
+    references = pipeline.encode(method, codebooks, lesson.photos)
+    return from_vectors(method, lesson, codebooks, references)
+
+
+def from_vectors(
+    method: Method, lesson: Lesson, codebooks: Sequence[Codebook], references: Sequence[Array]
 ) -> Model:
-    codebooks = pipeline.learn_codebooks(method, photos, seed)
-    references = pipeline.encode(method, codebooks, photos)
+    """Fit all that follows the codebooks, given the training photos' vectors."""
+    photos, labels, fold_of = lesson.photos, lesson.labels, lesson.fold_of
     widths = []
 
     def kernel_of(feature: Feature, vectors: Array) -> Array:
@@ -202,7 +208,7 @@ def _fit(
     counts = (np.bincount(own, minlength=count) for own in (labels, labels[usable], labels[right]))
     return Model(
         method,
-        tuple(range(count)),
+        lesson.classes,
         tuple(codebooks),
         tuple(references),
         tuple(widths),
@@ -210,5 +216,5 @@ def _fit(
         calibrate(scores, labels),
         evening,
         set_bar(typicality, scores[usable], typical[usable]),
-        History(version, seed, *counts, marks=marks_of(photos)),  # type: ignore[misc]
+        History(_version(), lesson.seed, *counts, marks=marks_of(photos)),  # type: ignore[misc]
     )

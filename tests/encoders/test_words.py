@@ -18,6 +18,21 @@ def test_nearest_agrees_with_all_distances(count, length, words):
     assert np.array_equal(nearest(points, centres), cdist(points, centres).argmin(axis=1))
 
 
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
+@pytest.mark.parametrize("rank", [2, 40])  # at 2 the bounds are tight, and rounding could decide
+def test_no_bound_rules_out_the_nearest_of_close_calls_or_far_points(scale, rank):
+    random = np.random.default_rng(rank)
+    plane = np.linalg.qr(random.normal(size=(40, rank)))[0].T
+    centres = random.normal(size=(150, rank)) @ plane
+    centres = np.vstack([centres, centres + 1e-4 * random.normal(size=centres.shape)])
+    pairs = random.permutation(np.tile(centres, (5, 1))) + np.tile(centres, (5, 1))
+    far = random.normal(size=(1000, 40)) * np.geomspace(0.01, 100, 1000)[:, None]
+    points, centres = (np.float32(scale * x) for x in (np.vstack([pairs / 2, far]), centres))
+    distances = cdist(points, centres)
+    found = distances[np.arange(len(points)), nearest(points, centres)]
+    np.testing.assert_allclose(found, distances.min(axis=1), rtol=1e-6, atol=1e-6 * scale)
+
+
 def test_a_point_on_several_words_gets_the_first():
     centres = np.tile(np.random.default_rng(0).integers(0, 256, (100, 64)), (2, 1))
     assert (

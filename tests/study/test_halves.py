@@ -21,9 +21,10 @@ def test_halves_that_look_different_fool_a_model_and_mixed_ones_do_not():
 
     by_number = first_half(photos, numbers)
     assert by_number.tolist() == [True] * 4 + [False] * 4 + [True] * 4 + [False] * 4
-    assert recognised(method, photos, numbers % 2 == 0, 0).all()
+    mixed, ordered = recognised(method, photos, [numbers % 2 == 0, by_number], 0)
+    assert mixed.all()
     # The second half of b is almost red, like the first half of a.
-    assert not recognised(method, photos, by_number, 0)[[0, 1, 2, 3, 12, 13, 14, 15]].any()
+    assert not ordered[[0, 1, 2, 3, 12, 13, 14, 15]].any()
 
 
 def test_the_interval_over_photos_covers_the_truth_19_times_in_20():
