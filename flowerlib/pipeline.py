@@ -44,11 +44,11 @@ def describe(method: Method, photo: Photo, use_cache: bool = True) -> list[Descr
         return [feature.describe(scene) for feature in features]
 
     def key(feature: Feature) -> str:
-        if not (use_cache and getattr(feature.describer, "stored", True)):
-            return NO_KEY
-        settings = method.size, method.segmenter, feature.describer
-        return fingerprint(describe, Feature, photo, settings)
+        stored = getattr(feature.describer, "stored", True)
+        return fingerprint(inputs, feature.describer) if stored else NO_KEY
 
+    view = method.size, method.segmenter
+    inputs = fingerprint(describe, Feature, photo, view) if use_cache else NO_KEY
     distinct = {feature.describer: feature for feature in method.features}
     found = dict(zip(distinct, cache.fetch_each([*distinct.values()], key, compute), strict=True))
     return [found[feature.describer] for feature in method.features]

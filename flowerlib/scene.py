@@ -62,12 +62,17 @@ class Scene:
         rgb = self.rgb[box]
         while rgb.shape[0] >= 2 * height:  # by halves, since other ratios are slow to average
             rgb = cv2.resize(rgb, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        part = copy(self)
-        part._results, part.size = {}, min(width, height)
+        part = self.altered(cv2.resize(rgb, (width, height)), resized(self.mask))
         part.photo = Photo(self.photo.source)  # the trimap would not fit
-        part.rgb, part.mask = _read_only(cv2.resize(rgb, (width, height))), resized(self.mask)
+        part.size = min(width, height)
         part.opaque = None if self.opaque is None else resized(self.opaque)
         return part
+
+    def altered(self, rgb: Image, mask: Mask) -> "Scene":
+        """Return the scene with other pixels and another mask."""
+        other = copy(self)
+        other.rgb, other.mask, other._results = _read_only(rgb), _read_only(mask), {}
+        return other
 
     @property
     def gray(self) -> Image:

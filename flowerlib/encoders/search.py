@@ -170,7 +170,7 @@ def add_products(_: Any, rows: Any, tiles: Any, start: Any, out: Any) -> Any:
             for row, own in sums.items():
                 code.store(code.load(own), at(out, sums_type, row, count, tile.index), align=4)
 
-    return types.void(rows, tiles, start, out), generate
+    return types.NoneType("none")(rows, tiles, start, out), generate  # no key can name `void`
 
 
 def _pair_sums(code: Any, pair: Any, pairs: Any) -> Any:

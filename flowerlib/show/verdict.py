@@ -1,5 +1,6 @@
 """The verdict in words and tables. Each takes the `summary` of the audit."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -21,6 +22,7 @@ FOR_NEWCOMERS = {  # {} stands for the published figure
     "keypoint_colour_time": "… and less time, once SURF has found the keypoints",
     "keypoint_colour": "Is that idea more accurate than using all pixels? (our question)",
 }
+QUESTIONS = ("direction", "size")
 SHORT = {
     verdict.HOLDS: "yes",
     verdict.MOSTLY_HOLDS: "mostly yes",
@@ -76,6 +78,20 @@ def at_our_reading(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, summary["claim"])
 
 
+def side_by_side(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Return each claim's figure under several readings, with the answers that leave the first's."""
+    first = next(iter(summaries.values()))
+
+    def cell(row: Any) -> str:
+        moved = [
+            f"{q}: {getattr(row, q)}" for q in QUESTIONS if getattr(row, q) != first[q][row.Index]
+        ]
+        return "; ".join([_number(row, row.ours), *moved])
+
+    columns = {name: list(map(cell, own.itertuples())) for name, own in summaries.items()}
+    return pd.DataFrame(columns, first["claim"])
+
+
 def under_all_readings(summary: pd.DataFrame) -> pd.DataFrame:
     """Return the count of readings for and against every claim, and the deciding setting."""
     counts = summary.set_index("claim")[["readings", "holds", "fails", "verdict", "decided_by"]]
@@ -110,7 +126,7 @@ def short_table(summary: pd.DataFrame, splits: int, surf_factor: float) -> str:
         f"wholly within or beyond {verdict.MARGIN:g} points of the paper's figure; anything else is "
         "*unclear*. Our reading gives the older method tuned features and its own kernel, although "
         "the paper says that both had the same classifier. It times our own SURF code; half "
-        f"of the readings of the time assume OpenCV's SURF, which is {surf_factor:g} times slower.\n"
+        f"of the readings of the time assume OpenCV's SURF, which is about {surf_factor:g} times slower.\n"
     )
 
 
@@ -126,7 +142,8 @@ def with_the_large_set(short: str, large: pd.DataFrame, measured: bool) -> str:
     return "\n".join(lines) + (
         f"\n\n{explanation.strip()} For accuracy on *102 species*, both sides got the same search "
         "for settings, and a *yes* or *no* takes a wider interval than the one shown, because many "
-        "claims are tested at once.\n"
+        "claims are tested at once. The search may drop a feature or enlarge the patches, while the "
+        "savings are those of our reading: chapter 10 says what it chose, and what that costs.\n"
     )
 
 
@@ -189,8 +206,9 @@ def answer(summary: pd.DataFrame, level: Interval) -> str:
         f"{rate.published:.1f} % of flowers named correctly, and we measure {rate.ours:.1f} % "
         f"({rate.lowest:.0f} to {rate.highest:.0f} % under other readings of what it leaves open). "
         f"Its lead of {lead.published:.1f} points over an older method {IN_A_SENTENCE[lead.direction]} "
-        f"(we measure {_number(lead, lead.ours)}, or {_number(lead, level.mean)} ± "
-        f"{(level.high - level.low) / 2:.1f} when both have the paper's classifier), and its new way "
+        f"(we measure {_number(lead, lead.ours)}; if both get the paper's classifier, it "
+        f"{IN_A_SENTENCE[verdict.direction_of_gain(level)]}, at {_number(lead, level.mean)} ± "
+        f"{(level.high - level.low) / 2:.1f}), and its new way "
         f"of reading colour {AGAINST[idea.direction]} using all pixels ({_number(idea, idea.ours)} ± "
         f"{(idea.high - idea.low) / 2:.1f}).\n"
     )

@@ -1,6 +1,6 @@
 """Test each claim under each reading, and sum the readings up."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -28,10 +28,19 @@ def distinct_readings(grid: Grid, claim: Claim) -> dict[Parts, Reading]:
     return distinct
 
 
-def examine(claims: Iterable[Claim], grid: Grid, splits: Sequence[Split]) -> Findings:
-    """Run every method that the claims need, once, and judge each claim under each reading."""
+def examine(
+    claims: Iterable[Claim],
+    grid: Grid,
+    splits: Sequence[Split],
+    change: Callable[[Method], Method] = lambda method: method,
+) -> Findings:
+    """Run every method that the claims need, once, and judge each claim under each reading.
+
+    `change` is first applied to each method, for a reading that the grid lacks.
+    """
     plans = {claim: distinct_readings(grid, claim) for claim in claims}
-    needed = {m: m for plan in plans.values() for parts in plan for part in parts for m in part}
+    named = {m: m for plan in plans.values() for parts in plan for part in parts for m in part}
+    needed = {method: change(method) for method in named}
     rates = {method: outcome.rates for method, outcome in run_all(needed, splits).items()}
 
     def estimate(parts: Parts) -> list[Interval]:

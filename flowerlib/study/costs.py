@@ -23,6 +23,7 @@ from flowerlib.study.readings import Grid
 from flowerlib.study.timing import PER_PHOTO, Stopwatch, Timing
 
 WORK = {"naming a photo": PER_PHOTO, "training and testing": [*PER_PHOTO, "learn", "classify"]}
+UNSAMPLED = "training with k-means on all descriptors"
 
 
 def colour_savings(grid: Grid, split: Split, retime: bool = False) -> Findings:
@@ -56,8 +57,8 @@ def colour_savings(grid: Grid, split: Split, retime: bool = False) -> Findings:
 def race(paper: Timing, baselines: Mapping[str, Timing], surfs: Mapping[str, float]) -> Findings:
     """Judge "it is faster" against each baseline, with SURF slowed by each factor in `surfs`."""
     rows = []
-    for surf, work, baseline in product(surfs, WORK, baselines):
-        own, rival = (t.seconds[WORK[work]].sum(axis=1) for t in (paper, baselines[baseline]))
+    for surf, work, baseline in product(surfs, [*WORK, UNSAMPLED], baselines):
+        own, rival = (_seconds(t, work) for t in (paper, baselines[baseline]))
         own = own + (surfs[surf] - 1) * paper.describing["surf_foreground"]
         reading = {"SURF": surf, "work": work, "baseline tuning": baseline}
         rows.append(reading | FASTER.judge([interval(100 * (1 - own / rival).to_numpy())]))
@@ -68,6 +69,12 @@ def break_even(paper: Timing, baseline: Timing, stages: Sequence[str]) -> float:
     """Return how many times slower SURF may get before these stages take as long in both."""
     own, rival = (t.seconds[stages].sum(axis=1).median() for t in (paper, baseline))
     return 1 + (rival - own) / paper.describing["surf_foreground"].median()
+
+
+def _seconds(timing: Timing, work: str) -> pd.Series:
+    if work == UNSAMPLED:
+        return timing.seconds.drop(columns="learn").sum(axis=1) + timing.learning_from_all
+    return timing.seconds[WORK[work]].sum(axis=1)
 
 
 def _colour_costs(method: Method, split: Split) -> Array:

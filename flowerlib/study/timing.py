@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from flowerlib.arrays import Array
 from flowerlib.datasets.collection import Split, draw_split
 from flowerlib.errors import check_at_least
 from flowerlib.photo import Photo
@@ -36,6 +37,7 @@ class Timing:
     describing: pd.DataFrame  # the stage "describe" by feature; shared work counts for the first
     sizes: pd.DataFrame  # a row per feature: descriptors per photo, dimensions, words
     photos: int
+    learning_from_all: Array  # per run, an estimate of "learn" if it took every descriptor
 
     @property
     def milliseconds_per_photo(self) -> float:
@@ -67,16 +69,18 @@ def time_method(
         pair = split.train.take(np.unique(split.train.labels, return_index=True)[1][:2])
         _one_run(method, replace(split, train=pair, test=pair))  # loads and compiles
         runs = [_one_run(method, split) for _ in range(repeats)]  # in turn: none disturbs another
-        stages, features, sizes = zip(*runs, strict=True)
+        stages, features, sizes, from_all = zip(*runs, strict=True)
         count = len(split.train) + len(split.test)
-        return Timing(pd.DataFrame(stages), pd.DataFrame(features), sizes[0], count)
+        return Timing(
+            pd.DataFrame(stages), pd.DataFrame(features), sizes[0], count, np.array(from_all)
+        )
 
     return cache.fetch(
         fingerprint(time_method, method, split, repeats, this_run()), measure, retime
     )
 
 
-def _one_run(method: Method, split: Split) -> tuple[dict[str, float], dict[str, float], Any]:
+def _one_run(method: Method, split: Split) -> tuple[Any, ...]:
     method, count = method.seeded(split.seed), len(split.train)
     stage, describing = Stopwatch(), Stopwatch()
 
@@ -87,11 +91,14 @@ def _one_run(method: Method, split: Split) -> tuple[dict[str, float], dict[str, 
         described.append([describing(f.name, f.describe, scene) for f in method.features])
     stage.seconds["describe"] = sum(describing.seconds.values())
 
-    kernels, sizes = [], {}
+    kernels, sizes, from_all = [], {}, 0.0
     for feature, descriptors in zip(method.features, zip(*described, strict=True), strict=True):
         pool = np.concatenate(descriptors[:count])
         drawn = np.random.default_rng(split.seed).permutation(len(pool))[: feature.encoder.sample]
+        before = stage.seconds["learn"]
         codebook = stage("learn", feature.encoder.fit, pool[drawn], split.seed)
+        # Each round of k-means takes time in proportion to the descriptors.
+        from_all += (stage.seconds["learn"] - before) * len(pool) / max(len(drawn), 1)
         vectors = np.array([stage("encode", codebook.encode, each) for each in descriptors])
         kernels.append(stage("classify", feature_kernel, feature, vectors, count)[0])
         sizes[feature.name] = {
@@ -100,4 +107,4 @@ def _one_run(method: Method, split: Split) -> tuple[dict[str, float], dict[str, 
             "words": vectors.shape[1],
         }
     stage("classify", classify, method.classifier, combine(method, kernels), split.train.labels)
-    return stage.seconds, describing.seconds, pd.DataFrame(sizes).T
+    return stage.seconds, describing.seconds, pd.DataFrame(sizes).T, from_all

@@ -13,7 +13,11 @@ from flowerlib.study.verdict import FAILS, HOLDS
 def timing(describe, learn, surf=0):
     stages = dict.fromkeys([*PER_PHOTO, "classify"], 0) | {"describe": describe, "learn": learn}
     return Timing(
-        pd.DataFrame([stages] * 2), pd.DataFrame({"surf_foreground": [surf] * 2}), None, 1
+        pd.DataFrame([stages] * 2),
+        pd.DataFrame({"surf_foreground": [surf] * 2}),
+        None,
+        1,
+        3 * learn,
     )
 
 
@@ -21,8 +25,8 @@ def test_the_race_turns_at_the_break_even():
     paper, baseline = timing(2, 2, surf=1), timing(10, 10)
     assert [costs.break_even(paper, baseline, stages) for stages in costs.WORK.values()] == [9, 17]
     table = costs.race(paper, {"tuned": baseline}, {"ours": 1, "slow": 13})[claims.FASTER]
-    assert table["ours"].tolist() == pytest.approx([80, 80, -40, 20])
-    assert table["direction"].tolist() == [HOLDS, HOLDS, FAILS, HOLDS]
+    assert table["ours"].tolist() == pytest.approx([80, 80, 80, -40, 20, 50])
+    assert table["direction"].tolist() == [HOLDS, HOLDS, HOLDS, FAILS, HOLDS, HOLDS]
 
 
 def test_the_values_saved_are_those_that_the_features_give(small_paper, split):

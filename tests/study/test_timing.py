@@ -32,4 +32,4 @@ def test_timings_bypass_the_cache_and_last_for_one_run(small_paper, drawn, monke
 
 def test_the_time_per_photo_leaves_out_learning():
     stages = {"read": 1, "segment": 2, "describe": [3, 4, 99], "encode": 5, "learn": 50}
-    assert Timing(pd.DataFrame(stages), None, None, 100).milliseconds_per_photo == 120
+    assert Timing(pd.DataFrame(stages), None, None, 100, None).milliseconds_per_photo == 120
