@@ -45,7 +45,7 @@ def describe(method: Method, photo: Photo, use_cache: bool = True) -> list[Descr
 
     def key(feature: Feature) -> str:
         stored = getattr(feature.describer, "stored", True)
-        return fingerprint(inputs, feature.describer) if stored else NO_KEY
+        return cache.of_one_photo(fingerprint(inputs, feature.describer)) if stored else NO_KEY
 
     view = method.size, method.segmenter
     inputs = fingerprint(describe, Feature, photo, view) if use_cache else NO_KEY

@@ -43,7 +43,7 @@ class Scene:
         rgb, opaque = read_at_size(photo.source, size)
         self.rgb, self.opaque = _read_only(rgb), None if opaque is None else _read_only(opaque)
         stored = use_cache and getattr(segmenter, "stored", True)
-        key = fingerprint(Scene, photo, size, segmenter) if stored else NO_KEY
+        key = cache.of_one_photo(fingerprint(Scene, photo, size, segmenter)) if stored else NO_KEY
         bits = np.unpackbits(cache.fetch(key, self._packed_mask), count=rgb.size // 3)
         self.mask: Mask = _read_only(bits.reshape(rgb.shape[:2]).view(bool))
 

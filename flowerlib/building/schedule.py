@@ -13,12 +13,16 @@ AFTER = {"07": "06", "08": "06", "10": "07"}  # 06's timings are quoted, and 07'
 
 
 def prerequisites(values: Mapping[Path, Mapping[str, Any]]) -> dict[Path, set[Path]]:
-    """Return what each chapter waits for. Oxford 102 takes all the memory, and so runs alone."""
+    """Return what each chapter waits for.
+
+    Those that time methods on real photos run last and alone, since a neighbour blurs the times.
+    """
+    alone = [path for path, own in values.items() if "retime" in own and own["dataset"] != "drawn"]
     return {
-        notebook: set(values) - {notebook}
-        if own.get("with_oxford102")
+        notebook: set(values) - set(alone[alone.index(notebook) :])
+        if notebook in alone
         else {other for other in values if other.name[:2] == AFTER.get(notebook.name[:2])}
-        for notebook, own in values.items()
+        for notebook in values
     }
 
 

@@ -42,6 +42,11 @@ def fetch_each(
     return values  # type: ignore[return-value]
 
 
+def of_one_photo(key: str) -> str:
+    """Mark a key as that of one photo's mask or descriptors, which are the first to be evicted."""
+    return key if key is NO_KEY else key + store.PER_PHOTO
+
+
 def cached(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
     """Store a function's results under its arguments and all the code that it reaches."""
 

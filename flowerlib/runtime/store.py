@@ -14,7 +14,8 @@ from typing import Any
 from flowerlib.errors import FlowerError
 from flowerlib.runtime.files import cache_folder
 
-ENTRY = re.compile(r"[0-9a-f]{32}(-python)?\.entry")  # nothing else is ever removed
+ENTRY = re.compile(r"[0-9a-f]{32}(-photo)?(-python)?\.entry")  # nothing else is ever removed
+PER_PHOTO, CHEAPER = "-photo", 50  # per byte, one photo's entry is so much quicker to compute again
 DEFAULT_GB = 5.0
 BLOCK = 4096  # what a disk gives to the smallest file
 _counting = threading.Lock()
@@ -80,9 +81,14 @@ def entries() -> list[tuple[int, int, str]]:
 def trim(most: float) -> None:
     """Remove entries until `most` bytes are left.
 
-    The large and long unused go first: a small prediction spares all the descriptors behind it.
+    The large, cheap and long unused go first: a prediction spares all the descriptors behind it.
     """
-    found = sorted(entries(), key=lambda entry: entry[0] * entry[1], reverse=True)
+
+    def waste(entry: tuple[int, int, str]) -> int:
+        age, size, path = entry
+        return age * size * (CHEAPER if PER_PHOTO in os.path.basename(path) else 1)
+
+    found = sorted(entries(), key=waste, reverse=True)
     total = sum(size for _, size, _ in found)
     for _, size, path in found:
         if most and total <= most:

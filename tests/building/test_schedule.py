@@ -12,8 +12,9 @@ def _two_cores(monkeypatch):
     monkeypatch.setattr(schedule, "cpu_count", lambda: 2)
 
 
-def chapters(*numbers, **own):
-    return {Path(f"{number}_x"): own if number == "10" else {} for number in numbers}
+def chapters(*numbers, dataset="drawn"):
+    timing = {"dataset": dataset, "retime": False}
+    return {Path(f"{n}_x"): timing if n in ("06", "07", "08", "10") else {} for n in numbers}
 
 
 def test_chapters_overlap_but_wait_for_what_they_quote():
@@ -31,9 +32,10 @@ def test_chapters_overlap_but_wait_for_what_they_quote():
         assert events.index(f"end {before}") < events.index(f"start {after}")
 
 
-def test_oxford_102_runs_alone_and_no_chapter_waits_for_one_that_is_left_out():
-    waits = schedule.prerequisites(chapters("08", "10", "11", with_oxford102=True))
-    assert list(waits.values()) == [set(), {Path("08_x"), Path("11_x")}, set()]
+def test_chapters_that_time_real_photos_run_alone():
+    waits = schedule.prerequisites(chapters("05", "08", "10", "11", dataset="oxford17"))
+    numbers = [sorted(path.name[:2] for path in own) for own in waits.values()]
+    assert numbers == [[], ["05", "11"], ["05", "08", "11"], []]
 
 
 def test_giving_up_stops_the_running_chapter_and_starts_no_other():

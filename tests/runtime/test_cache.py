@@ -94,6 +94,16 @@ def test_large_unused_entries_make_room(monkeypatch):
     assert 10 < len(store.entries()) < 21
 
 
+def test_a_photo_s_descriptors_are_evicted_before_the_vectors_made_from_them(empty_cache):
+    descriptors = cache.of_one_photo(fingerprint("descriptors"))
+    for key, size in ((KEY, 2_000_000), (descriptors, 200_000)):
+        cache.fetch(key, lambda size=size: bytes(size))
+    for _, _, path in store.entries():
+        os.utime(path, (0, 0))
+    store.trim(2_100_000)
+    assert cache.fetch(KEY, lambda: "again") != "again" == cache.fetch(descriptors, lambda: "again")
+
+
 def test_clearing_and_eviction_remove_nothing_else(empty_cache, monkeypatch):
     cache.fetch(KEY, lambda: bytes(30_000_000))
     others = [
