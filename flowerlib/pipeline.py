@@ -114,29 +114,15 @@ def encode_photo(
 
 def encode(method: Method, codebooks: Sequence[Codebook], photos: Sequence[Photo]) -> list[Array]:
     """Return a (photos, length) matrix for each feature. Descriptors are never all in memory."""
-    return encode_lists(method, codebooks, [photos] * len(codebooks))
-
-
-def encode_lists(
-    method: Method, codebooks: Sequence[Codebook], lists: Sequence[Sequence[Photo]]
-) -> list[Array]:
-    """Do as `encode`, with a list of photos for each feature. Each photo is described once."""
-    places: dict[Photo, list[tuple[int, int]]] = {}
-    for column, photos in enumerate(lists):
-        for row, photo in enumerate(photos):
-            places.setdefault(photo, []).append((column, row))
-    jobs = [(p, [c for c, _ in places[p]], n < STORED_PHOTOS) for n, p in enumerate(places)]
-    encoded = workers.each(
-        partial(_encode_job, method, codebooks), jobs, "Encoding", per_photo=True
-    )
-    matrices: dict[int, Array] = {}
-    for own, vectors in zip(places.values(), encoded, strict=True):
-        for (column, row), vector in zip(own, vectors, strict=True):
-            if column not in matrices:
-                matrices[column] = np.empty((len(lists[column]), len(vector)), np.float32)
-            _check_lengths(method.features[column], {matrices[column].shape[1], len(vector)})
-            matrices[column][row] = vector
-    return [matrices[column] for column in sorted(matrices)]
+    one = partial(_encode_job, method, codebooks)
+    jobs = [(photo, row < STORED_PHOTOS) for row, photo in enumerate(photos)]
+    matrices: list[Array] = []
+    for row, vectors in enumerate(workers.each(one, jobs, "Encoding", per_photo=True)):
+        matrices = matrices or [np.empty((len(photos), len(v)), np.float32) for v in vectors]
+        for feature, matrix, vector in zip(method.features, matrices, vectors, strict=True):
+            _check_lengths(feature, {matrix.shape[1], len(vector)})
+            matrix[row] = vector
+    return matrices
 
 
 def vectors(
@@ -191,11 +177,9 @@ def _sampled_photos(feature: Feature) -> int:
 
 
 def _encode_job(
-    method: Method, codebooks: Sequence[Codebook], job: tuple[Photo, list[int], bool]
+    method: Method, codebooks: Sequence[Codebook], job: tuple[Photo, bool]
 ) -> list[Array]:
-    photo, columns, use_cache = job
-    own = replace(method, features=tuple(method.features[column] for column in columns))
-    return encode_photo(own, [codebooks[column] for column in columns], photo, use_cache)
+    return encode_photo(method, codebooks, *job)
 
 
 def _key(inputs: str, method: Method, feature: Feature) -> str:

@@ -9,6 +9,7 @@ from joblib import cpu_count
 
 Result = TypeVar("Result")
 AT_ONCE = 2  # more would pass the limit on memory
+TIMED = ("06", "07", "08", "10")
 AFTER = {"07": "06", "08": "06", "10": "07"}  # 06's timings are quoted, and 07's table extended
 
 
@@ -17,7 +18,9 @@ def prerequisites(values: Mapping[Path, Mapping[str, Any]]) -> dict[Path, set[Pa
 
     Those that time methods on real photos run last and alone, since a neighbour blurs the times.
     """
-    alone = [path for path, own in values.items() if "retime" in own and own["dataset"] != "drawn"]
+    alone = [
+        path for path, own in values.items() if path.name[:2] in TIMED and own["dataset"] != "drawn"
+    ]
     return {
         notebook: set(values) - set(alone[alone.index(notebook) :])
         if notebook in alone

@@ -19,6 +19,7 @@ from flowerlib.cli.sort import sort
 from flowerlib.cli.terminal import complain
 from flowerlib.cli.train import train
 from flowerlib.errors import FlowerError
+from flowerlib.runtime.memory import keep_freed_memory
 from flowerlib.runtime.runs import start_run
 
 app = typer.Typer(
@@ -60,6 +61,7 @@ def _options(
 def main() -> None:
     """Run a command, and exit with its status."""
     start_run()
+    keep_freed_memory()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Collecting garbage during the imports and at the exit would add a tenth to a prediction.
     gc.set_threshold(100_000)

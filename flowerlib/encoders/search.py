@@ -28,7 +28,9 @@ class Bounded:
     def __init__(self, centres: Array) -> None:
         self.middle = centres.mean(axis=0, dtype=np.float32)
         self.centres = np.ascontiguousarray(centres - self.middle, np.float32)
-        axes = np.linalg.eigh(self.centres.T.astype(float) @ self.centres)[1][:, ::-1]
+        spread = self.centres.astype(float)
+        spread = spread.T @ spread if len(spread) > spread.shape[1] else spread  # the smaller
+        axes = np.linalg.svd(spread, full_matrices=False)[2].T
         self.axes = axes[:, : max(round(AXES * len(axes)) | 1, 3)].astype(np.float32)
         self.scale = RADIUS / (float(np.linalg.norm(self.centres, axis=1).max()) or 1)
         summaries = self._summaries(self.centres, LANES)[0].astype(np.int32)
@@ -144,6 +146,7 @@ def add_products(_: Any, rows: Any, tiles: Any, start: Any, out: Any) -> Any:
     All are C-contiguous: `rows` is (ROWS, D) int16, `start` (N,) int32, and `out` (ROWS, N) int32.
     A processor multiplies such numbers several times as fast as floats. But no array library
     offers that, and Numba widens them first, so this loop is written in LLVM's portable vectors.
+    It stays in its caller's file, because Numba notices edits to no other.
     """
 
     def generate(context: Any, code: Any, signature: Any, values: Any) -> None:

@@ -86,7 +86,7 @@ def trim(most: float) -> None:
 
     def waste(entry: tuple[int, int, str]) -> int:
         age, size, path = entry
-        return age * size * (CHEAPER if PER_PHOTO in os.path.basename(path) else 1)
+        return age * size * (CHEAPER if PER_PHOTO in path.rpartition(os.sep)[2] else 1)
 
     found = sorted(entries(), key=waste, reverse=True)
     total = sum(size for _, size, _ in found)

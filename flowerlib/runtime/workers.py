@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from flowerlib.errors import FlowerError
@@ -55,7 +55,6 @@ def each(
 ) -> Iterator[Result]:
     """Yield `function(item)` for each item, in order. Only `per_photo` work goes to a cluster."""
     settings = _settings.get()
-    _keep_freed_memory()
     with one_look() as digests:
         alone = partial(_alone, function, digests)
     results: Iterable[Result]
@@ -73,15 +72,6 @@ def each(
         results = _bar(results, task, len(items))
     with one_core():  # once for the job, so that the tasks need not set and lift the limits
         yield from results
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Free one large block, since glibc then keeps up to twice as much for reuse.
-
-    Otherwise each photo's arrays go back to the system, and their pages are cleared again.
-    """
-    bytes(32_000_000)
 
 
 def _alone(function: Callable[[Item], Result], digests: Digests, item: Item) -> Result:

@@ -21,6 +21,7 @@ from flowerlib.arrays import Array
 from flowerlib.datasets.collection import Dataset, Split, draw_split
 from flowerlib.photo import Photo
 from flowerlib.runtime.files import writing
+from flowerlib.runtime.memory import keep_freed_memory
 from flowerlib.show import output, parameters, session, style
 from flowerlib.show.output import say
 from flowerlib.show.widgets import live_picture
@@ -49,6 +50,7 @@ class Chapter:
         if shell:
             session.attach(shell, values, live=not results)
         style.apply()
+        keep_freed_memory()
         self.drawn = self.parameters["dataset"] == "drawn"
         self._results = Path(results) if results else None
         self._photos_allowed = self.parameters.get("show_photos", True)

@@ -109,14 +109,14 @@ def evaluate(
     photos = training.photos + (test.photos if test else ())
     labels = np.concatenate([training.labels, test.labels]) if test else training.labels
     # Test photos have no say in the groups, so the model is the one that `train` would make.
-    in_training, twins = find_twins_in_each([training.photos, photos])
-    groups = twin_groups(len(training), in_training)
+    twins = find_twins_in_each([training.photos, photos] if test else [photos])
+    groups = twin_groups(len(training), twins[0])
     if test:
         fold_of = np.repeat([NEVER_HELD_OUT, 0], [len(training), len(test)])
     else:
         fold_of = _folds(training, groups, seed)
     found = _held_out(method, photos, len(training.classes), labels, groups, fold_of, seed)
-    return Evaluation(training.classes, photos, labels, len(training), twins, fold_of, *found)
+    return Evaluation(training.classes, photos, labels, len(training), twins[-1], fold_of, *found)
 
 
 @one_look()
@@ -157,9 +157,11 @@ def _held_out(
     seed: int,
 ) -> tuple[Array, Array]:
     probabilities, sure = np.zeros((len(photos), classes)), np.zeros(len(photos), bool)
-    for held, model, answers in _by_fold(method, photos, labels, groups, fold_of, seed):
+    for held, known, answers in _by_fold(
+        method.seeded(seed), photos, labels, groups, fold_of, seed
+    ):
         for row, answer in zip(held, answers, strict=True):
-            probabilities[row, model.classes], sure[row] = answer.probabilities, answer.sure
+            probabilities[row, known], sure[row] = answer.probabilities, answer.sure
     return probabilities[fold_of != NEVER_HELD_OUT], sure[fold_of != NEVER_HELD_OUT]
 
 
@@ -170,15 +172,15 @@ def _by_fold(
     groups: Array,
     fold_of: Array,
     seed: int,
-) -> Iterator[tuple[Array, Model, Iterable[Answer]]]:
-    """Yield each fold's positions, the model of the other photos, and its answers to the fold."""
+) -> Iterator[tuple[Array, tuple[int, ...], Iterable[Answer]]]:
+    """Yield each fold's positions, the classes of the other photos, and their model's answers."""
     held = [np.flatnonzero(fold_of == fold) for fold in np.setdiff1d(fold_of, NEVER_HELD_OUT)]
     tested = [[photos[index] for index in own] for own in held]
     kept = [np.setdiff1d(np.arange(len(photos)), own) for own in held]
     lessons = [Lesson.of([photos[i] for i in own], labels[own], groups[own], seed) for own in kept]
     if len(held) == 1:  # a test folder may be too large to hold its vectors
         model = Model.learn(method, lessons[0])
-        yield held[0], model, readable(model.answers(tested[0], use_cache=True))
+        yield held[0], model.classes, readable(model.answers(tested[0], use_cache=True))
         return
     with_subject = subjects(method, photos)
     rounds = [
@@ -190,5 +192,5 @@ def _by_fold(
             *(np.split(m, [len(lesson.photos)]) for m in next(in_turn)), strict=True
         )
         model = from_vectors(method, lesson, (), training)
-        yield own, model, model.judge(model.kernel(others), with_subject[own])
-        del training, others  # before the next fold's are made
+        yield own, model.classes, model.judge(model.kernel(others), with_subject[own])
+        del training, others, model  # before the next fold's are made

@@ -17,6 +17,7 @@ from flowerlib.photo import Photo
 from flowerlib.photo.reader import UnreadablePhoto
 from flowerlib.runtime import cache, workers
 from flowerlib.runtime.fingerprint import one_look
+from flowerlib.segmentation.whole import Whole
 from flowerlib.stage import Codebook, Decision, Feature, Method, Stage
 from flowerlib.training.calibration import Calibration, calibrate
 from flowerlib.training.evening import Evening, even_out
@@ -83,7 +84,7 @@ class Model(Stage):
         check_at_least("the seed", seed, 0)
         if len(photos) != len(labels):
             raise FlowerError(f"{len(photos)} photos have {len(labels)} labels: give one each")
-        check_at_least("the number of classes", len(np.unique(labels)), 2)
+        check_at_least("the number of classes", len(np.unique(labels)), 2)  # before any is read
         groups = twin_groups(len(photos), find_twins(photos)) if groups is None else groups
         return Model.learn(method, Lesson.of(photos, labels, groups, seed))
 
@@ -145,7 +146,8 @@ def readable(answers: Iterable[Answer | UnreadablePhoto]) -> Iterator[Answer]:
 
 def subjects(method: Method, photos: Sequence[Photo]) -> Array:
     """Say which photos show anything at all."""
-    return pipeline.encode(replace(method, features=(SCREEN,)), [UnitLength()], photos)[0][:, 0]
+    screening = replace(method, segmenter=Whole(), features=(SCREEN,))
+    return pipeline.encode(screening, [UnitLength()], photos)[0][:, 0]
 
 
 def _one(kernel: Array) -> Array:
@@ -169,7 +171,8 @@ def _version() -> str:
 
 
 @cache.cached
-def _fit(method: Method, lesson: Lesson, _version: str) -> Model:
+def _fit(method: Method, lesson: Lesson, version: str) -> Model:
+    """`version` is only part of the key, since the model records it."""
     codebooks = pipeline.learn_codebooks(method, lesson.photos, lesson.seed)
     references = pipeline.encode(method, codebooks, lesson.photos)
     return from_vectors(method, lesson, codebooks, references)

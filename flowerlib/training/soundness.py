@@ -60,7 +60,7 @@ def _trial_descriptors(feature: Feature, codebook: Codebook) -> Array | None:
     quick = _is_ours(feature.describer) and not hasattr(feature.describer, "weights")
     if isinstance(codebook, Vocabulary) and quick:
         blank = Scene(Photo(np.zeros((32, 32, 3), np.uint8)), Whole(), 32, use_cache=False)
-        return feature.describe(blank)[:1].astype(np.float32)
+        return np.ones((1, feature.describe(blank).shape[1]), np.float32)
     return None
 
 

@@ -218,7 +218,8 @@ def test_a_busy_folder_is_refused_and_ctrl_c_leaves_nothing(sources, tmp_path):
         with pytest.raises(FlowerError, match="another run"):
             build(out, sources=sources)
         run.send_signal(signal.SIGINT)
-        assert (run.communicate(timeout=60)[1], run.returncode) == ("", 130)
+        said = run.communicate(timeout=60)[1].splitlines()  # the other chapter may have finished
+        assert run.returncode == 130 and all(line.startswith(("noise", "[1/2]")) for line in said)
     finally:
         run.kill()
     assert [path.name for path in out.iterdir()] == [".flowerlib-book"]

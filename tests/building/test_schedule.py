@@ -13,8 +13,7 @@ def _two_cores(monkeypatch):
 
 
 def chapters(*numbers, dataset="drawn"):
-    timing = {"dataset": dataset, "retime": False}
-    return {Path(f"{n}_x"): timing if n in ("06", "07", "08", "10") else {} for n in numbers}
+    return {Path(f"{number}_x"): {"dataset": dataset} for number in numbers}
 
 
 def test_chapters_overlap_but_wait_for_what_they_quote():

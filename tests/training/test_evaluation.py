@@ -1,11 +1,13 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
+from flowerlib import pipeline
+from flowerlib.classifiers import Ridge
 from flowerlib.datasets.drawn import draw
 from flowerlib.errors import FlowerError
-from flowerlib.methods import PAPER
+from flowerlib.methods import FISHER, PAPER
 from flowerlib.photo import Photo
 from flowerlib.photo.collection import Collection
 from flowerlib.training.evaluation import evaluate
@@ -24,8 +26,8 @@ def collection(*pictures):
 
 def test_no_photo_is_scored_by_a_model_that_saw_it_or_its_twin(monkeypatch):
     photos = collection([*GOLD[:4], GOLD[0][:, ::-1]], [*LILAC[:3], LILAC[1][15:, 20:]], CORAL[:2])
-    seen, fit = [], Model.fit
-    monkeypatch.setattr(Model, "fit", lambda *given: seen.append(given[1]) or fit(*given))
+    seen, learn = [], pipeline.learn_codebooks
+    monkeypatch.setattr(pipeline, "learn_codebooks", lambda *a: seen.append(a[1]) or learn(*a))
     found = evaluate(SMALL, photos)
     assert found.twins == [(0, 4), (6, 8)] and len(found.scored) == 11 and found.rate > 80
     twin_of = {0: 4, 4: 0, 6: 8, 8: 6}
@@ -71,3 +73,27 @@ def test_misfiled_photos_head_the_list():
     gold, lilac, coral = ([draw(label, seed)[0] for seed in range(15)] for label in (0, 2, 4))
     found = evaluate(SMALL, collection([*gold[1:], coral[0]], lilac, [gold[0], *coral[1:]]))
     assert sorted(found.misfiled[:2]) == [14, 30]
+
+
+@dataclass(frozen=True)
+class Leaning(Ridge):
+    seed: int | None = None
+
+    def seeded(self, seed):
+        return replace(self, seed=seed)
+
+    def fit(self, kernel, labels):
+        return Ridge(penalty=self.seed).fit(kernel, labels)
+
+
+@pytest.mark.parametrize("method", [SMALL, FISHER.but(size=96, count=60, words=2, dimensions=4)])
+def test_each_fold_is_named_as_by_a_model_trained_on_the_others(method):
+    method, photos = method.but(classifier=Leaning()), collection(GOLD[:4], LILAC[:3], CORAL[:2])
+    found = evaluate(method, photos, seed=3)
+    for fold in set(found.fold_of):
+        kept, held = (
+            photos.take(np.flatnonzero(own))
+            for own in (found.fold_of != fold, found.fold_of == fold)
+        )
+        expected = Model.fit(method, kept.photos, kept.labels, 3).probabilities(held.photos)
+        np.testing.assert_allclose(found.probabilities[found.fold_of == fold], expected, atol=1e-3)
