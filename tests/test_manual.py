@@ -99,3 +99,7 @@ def test_the_conclusions_follow_the_recorded_verdicts():
         assert table["direction"][list(stated)].to_dict() == stated
     assert small.direction["headline"] == large.direction["lab_beats_hsv"] == "holds"
     assert large.direction_our_reading["lab_beats_hsv"] == "does not hold"
+    alone = large.loc[
+        "keypoint_colour_alone", ["direction_our_reading", "direction", "direction_no_twins"]
+    ]
+    assert alone.tolist() == ["does not hold", "holds", "cannot tell"]
