@@ -86,6 +86,7 @@ def _colour_costs(method: Method, split: Split) -> Array:
     costs = []
     for photo in split.test.photos[:1] + split.test.photos:  # the first run loads and compiles
         scene, watch, row = scene_of(method, photo, use_cache=False), Stopwatch(), []
+        _ = scene.lab  # all the features need it, and the first must not pay for it alone
         for threshold in set(thresholds) - {None}:
             watch(("detect", threshold), scene.get, Keypoints(threshold))
         for feature, codebook, threshold in zip(

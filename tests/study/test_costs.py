@@ -1,8 +1,12 @@
+import time
+
+import cv2
 import pandas as pd
 import pytest
 
 from flowerlib.features.colour import ColourOfPhoto, ColourPixels
 from flowerlib.methods import NILSBACK
+from flowerlib.segmentation.whole import Whole
 from flowerlib.study import claims, costs
 from flowerlib.study.measures import descriptor_counts
 from flowerlib.study.readings import Grid, with_colour
@@ -53,3 +57,13 @@ def test_only_the_feature_alone_pays_for_its_keypoints(small_paper, split, monke
     savings = costs.colour_savings(Grid(small_paper, NILSBACK), split, retime=True)
     assert savings[claims.QUICKER_INSIDE]["ours"].tolist() == [0]
     assert savings[claims.QUICKER_ALONE]["ours"].tolist() == pytest.approx([-7])
+
+
+def test_no_colour_feature_pays_for_the_conversion_that_all_share(small_paper, split, monkeypatch):
+    conversions, convert = [], cv2.cvtColor
+    monkeypatch.setattr(
+        cv2, "cvtColor", lambda a, code: conversions.append(code) or convert(a, code)
+    )
+    monkeypatch.setattr(time, "thread_time", lambda: conversions.count(cv2.COLOR_RGB2Lab))
+    grid = Grid(small_paper.but(segmenter=Whole()), NILSBACK)
+    assert costs.colour_savings(grid, split)[claims.QUICKER_INSIDE]["ours"].tolist() == [0]
