@@ -54,4 +54,5 @@ sphinx:
     nb_merge_streams: true
     nb_render_markdown_format: myst
     numfig: false # numbers of ours would be taken for the paper's
+    strip_signature_backslash: true # keeps the underscore of `classes_`
     suppress_warnings: [myst.domains]

@@ -25,16 +25,23 @@ class Scene:
 
     Parameters
     ----------
-    photo : the photo.
-    segmenter : the stage that gives `mask`.
-    size : the working size: the photo's shorter side, in pixels.
-    use_cache : whether the mask goes through the disk cache.
+    photo
+        The photo.
+    segmenter
+        The stage that gives `mask`.
+    size
+        The working size: the photo's shorter side, in pixels.
+    use_cache
+        Whether the mask goes through the disk cache.
 
     Attributes
     ----------
-    rgb : the photo, (H, W, 3) uint8.
-    opaque : the pixels that are not transparent, or None if all are opaque.
-    mask : the flower's pixels, (H, W) bool. Transparent pixels are never among them.
+    rgb
+        The photo, (H, W, 3) uint8.
+    opaque
+        The pixels that are not transparent, or None if all are opaque.
+    mask
+        The flower's pixels, (H, W) bool. Transparent pixels are never among them.
     """
 
     def __init__(self, photo: Photo, segmenter: Step, size: int, use_cache: bool = True) -> None:
@@ -81,12 +88,12 @@ class Scene:
 
     @property
     def lab(self) -> Image:
-        """The photo in OpenCV's 8-bit Lab: 2.55 L, a + 128, b + 128."""
+        """The photo in OpenCV's 8-bit Lab, which is 2.55 L, a + 128, b + 128."""
         return self.get(_lab)
 
     @property
     def trimap(self) -> Image:
-        """The ground truth, (H, W): 0 unlabelled, 1 flower, 2 and above background."""
+        """The (H, W) ground truth, with 0 for unlabelled, 1 for flower, and more for background."""
         return self.get(_trimap)
 
     def _packed_mask(self) -> Array:

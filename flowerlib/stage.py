@@ -105,11 +105,14 @@ class Feature(Stage):
 
     Parameters
     ----------
-    describer : a stage, or any function of `(image, mask)`, that returns (N, D) descriptors.
-        A 1-D result is one descriptor.
-    kernel : "gaussian", "chi2", "linear", or a function of `(vectors, training)` that returns
-        the likeness of every pair of rows.
-    width : that of "gaussian" and "chi2", in mean distances between the training photos.
+    describer
+        A stage, or any function of `(image, mask)`, that returns (N, D) descriptors. A 1-D result
+        is one descriptor.
+    kernel
+        "gaussian", "chi2", "linear", or a function of `(vectors, training)` that returns the
+        likeness of every pair of rows.
+    width
+        That of "gaussian" and "chi2", in mean distances between the training photos.
     """
 
     name: str

@@ -37,13 +37,17 @@ def detect(gray: Image, threshold: float = 100, mask: Mask | None = None) -> Arr
 
     Parameters
     ----------
-    gray : (H, W) uint8.
-    threshold : the least `hessian_response` of a keypoint, on about OpenCV's scale.
-    mask : (H, W). If given, only keypoints whose rounded position is on it are returned.
+    gray
+        (H, W) uint8.
+    threshold
+        The least `hessian_response` of a keypoint, on about OpenCV's scale.
+    mask
+        (H, W). If given, only keypoints whose rounded position is on it are returned.
 
     Returns
     -------
-    keypoints : (N, 4) float32, with angle 0.
+    keypoints
+        (N, 4) float32, with angle 0.
     """
     check_at_least("the Hessian threshold", threshold, 0)
     integral = integral_image(gray)
@@ -58,9 +62,11 @@ def describe(gray: Image, keypoints: Array) -> tuple[Array, Descriptors]:
 
     Returns
     -------
-    keypoints : (N, 4) float32, a copy in the same order with the angles filled in.
-    descriptors : (N, 64) float32, of unit length, or zero where the image is flat. The values
-        run over the 4 × 4 sub-squares row by row, with Σdx, Σdy, Σ|dx|, Σ|dy| for each.
+    keypoints
+        (N, 4) float32, a copy in the same order with the angles filled in.
+    descriptors
+        (N, 64) float32, of unit length, or zero where the image is flat. The values run over the
+        4 × 4 sub-squares row by row, with Σdx, Σdy, Σ|dx|, Σ|dy| for each.
     """
     integral, keypoints = integral_image(gray), _upright_copy(keypoints)
     descriptors = np.empty((len(keypoints), 64), np.float32)

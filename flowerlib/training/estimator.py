@@ -30,14 +30,19 @@ class FlowerClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    method : "fisher", "paper", "nilsback", "dinov2", or a `Method`.
-    seed : the seed of everything random.
-    n_jobs : the number of threads; None is one per core.
+    method
+        "fisher", "paper", "nilsback", "dinov2", or a `Method`.
+    seed
+        The seed of everything random.
+    n_jobs
+        The number of threads; None is one per core.
 
     Attributes
     ----------
-    classes_ : the sorted labels, which are the columns of `predict_proba`.
-    model_ : the fitted `Model`.
+    classes_
+        The sorted labels, which are the columns of `predict_proba`.
+    model_
+        The fitted `Model`.
     """
 
     def __init__(
