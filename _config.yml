@@ -47,6 +47,7 @@ sphinx:
     html_use_index: false
     html_domain_indices: false
     myst_heading_anchors: 3
+    napoleon_attr_annotations: false # too long for a phone
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     nb_code_prompt_hide: Hide the code
