@@ -211,6 +211,10 @@ def test_two_runs_side_by_side(sources, tmp_path):
 def test_a_busy_folder_is_refused_and_ctrl_c_leaves_nothing(sources, tmp_path):
     out, flag = tmp_path / "out", tmp_path / "kernel"
     code = f"import os, time; Path({str(flag)!r}).write_text(str(os.getpid())); time.sleep(600)"
+    # The second chapter runs alongside: let it sleep too, so that nothing else is printed.
+    notebook = nbformat.read(second := sources / "notebooks" / "01_second.ipynb", 4)
+    notebook.cells.insert(1, nbformat.v4.new_code_cell("import time; time.sleep(600)"))
+    nbformat.write(notebook, second)
     run = start(sources, out, "-p", "code", code)
     try:
         while not flag.exists() and run.poll() is None:
@@ -218,8 +222,7 @@ def test_a_busy_folder_is_refused_and_ctrl_c_leaves_nothing(sources, tmp_path):
         with pytest.raises(FlowerError, match="another run"):
             build(out, sources=sources)
         run.send_signal(signal.SIGINT)
-        said = run.communicate(timeout=60)[1].splitlines()  # the other chapter may have finished
-        assert run.returncode == 130 and all(line.startswith(("noise", "[1/2]")) for line in said)
+        assert (run.communicate(timeout=60)[1], run.returncode) == ("", 130)
     finally:
         run.kill()
     assert [path.name for path in out.iterdir()] == [".flowerlib-book"]

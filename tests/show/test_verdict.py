@@ -35,7 +35,8 @@ def test_the_short_table_gives_our_reading_beside_all_readings():
             87,
             [4, 5],
             "accuracy reproduces",
-            "+4.0; if both get the paper's classifier, it is neither",
+            "method reproduces (we measure +4.0; if both get the paper's classifier, it is neither "
+            "confirmed nor refuted, at −1.0 ± 3.0",
         ),
         (70, [-4, -5], "does not reproduce", "method does not reproduce (we measure −4.0"),
         (84, [0, -4], "neither confirmed", "neither clearly better nor worse than using all"),
